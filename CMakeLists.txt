@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.20)
+project(tela VERSION 0.1.0 DESCRIPTION "A simulator of living tissue" LANGUAGES C)
+
+option(TELA_CUDA "Build the GPU path if a CUDA compiler is found" ON)
+option(TELA_OPENMP "Use threads if OpenMP is found" ON)
+option(TELA_TESTS "Build the tests and benchmarks" ON)
+option(TELA_WERROR "Treat warnings as errors" OFF)
+option(TELA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# From the bottom up: each layer links only those before it.
+foreach(layer core device scenario formats space models run cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(TELA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+# Finds the libraries, and says which of the optional ones this build has.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+
+if(TELA_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+endif()
+
+if(TELA_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(TELA_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Machine code for Hopper, and PTX that the driver compiles for any other card since Turing.
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 11.8 REQUIRED)
+  set(TELA_HAS_CUDA ON)
+  message(STATUS "Tela: GPU path with CUDA ${CUDAToolkit_VERSION}")
+else()
+  message(STATUS "Tela: no GPU path")
+endif()
+
+if(TELA_OPENMP AND OpenMP_C_FOUND)
+  set(TELA_HAS_OPENMP ON)
+  message(STATUS "Tela: threads with OpenMP ${OpenMP_C_VERSION}")
+else()
+  message(STATUS "Tela: one thread, without OpenMP")
+endif()

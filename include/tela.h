@@ -1,0 +1,171 @@
+/* Tela: a simulator of living tissue. This header is the whole public API.
+ *
+ * The library never prints or exits and has no mutable globals. Calls on different objects may
+ * run on different threads. Whoever creates an object destroys it. In every options struct zero
+ * means "the default", and later releases only append members, so initialise them with {0}. */
+#ifndef TELA_H
+#define TELA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    TELA_OK,
+    TELA_BAD_INPUT,
+    TELA_NO_MEMORY,
+    TELA_IO,
+    TELA_DEVICE,
+    TELA_DIVERGED,
+    TELA_STOPPED /* the caller asked a run to end early */
+} tela_status;
+
+/* Filled in when a call fails; pass NULL to ignore it. Says where, what is wrong and what to try:
+ *   fold.yaml:7: unknown key "wound.severty"; did you mean "wound.severity"? */
+typedef struct {
+    char message[512];
+} tela_error;
+
+const char *tela_version(void);
+
+/* Frees a string that a call returned through `char **text`. Accepts NULL. */
+void tela_free(char *text);
+
+/* ---- Where a simulation runs ---- */
+
+typedef enum { TELA_DEVICE_AUTO, TELA_DEVICE_CPU, TELA_DEVICE_CUDA } tela_device_kind;
+
+/* The widest vector instructions that the CPU path may use. None of them changes a result. */
+typedef enum { TELA_SIMD_AUTO, TELA_SIMD_BASELINE, TELA_SIMD_AVX2, TELA_SIMD_AVX512 } tela_simd;
+
+typedef struct {
+    tela_device_kind device;
+    int threads; /* 0: one for each core that the process may use */
+    tela_simd simd;
+    size_t memory_limit; /* bytes of state on the device; 0: what is free */
+    void (*warn)(void *user, const char *message);
+    void *user; /* passed to `warn` */
+} tela_options;
+
+/* ---- Scenarios ---- */
+
+typedef struct tela_scenario tela_scenario;
+
+/* Reads a YAML file. Values are checked when the scenario is used, after any overrides. */
+tela_status tela_scenario_load(const char *path, tela_scenario **scenario, tela_error *error);
+
+/* The same from memory. `name` stands for the file in messages. */
+tela_status tela_scenario_parse(const char *text, const char *name, tela_scenario **scenario,
+                                tela_error *error);
+
+/* Overrides one key, such as "wound.size.0", with a YAML value, such as "1 mm". */
+tela_status tela_scenario_set(tela_scenario *scenario, const char *key, const char *value,
+                              tela_error *error);
+
+/* Validates the scenario and describes its size, memory, disk and derived numbers. `options` and
+ * `text` may be NULL. */
+tela_status tela_scenario_check(const tela_scenario *scenario, const tela_options *options,
+                                char **text, tela_error *error);
+
+/* The scenario as YAML, with every default and override filled in. */
+tela_status tela_scenario_yaml(const tela_scenario *scenario, char **text, tela_error *error);
+
+void tela_scenario_destroy(tela_scenario *scenario); /* accepts NULL */
+
+/* ---- What is built in ---- */
+
+/* The name of model or example `index`, or NULL past the last. */
+const char *tela_model_name(int index);
+const char *tela_example_name(int index);
+
+/* The YAML of an example, which lives as long as the library. Its first line is a comment that
+ * says what it shows. */
+tela_status tela_example(const char *name, const char **yaml, tela_error *error);
+
+typedef enum { TELA_FORMAT_TEXT, TELA_FORMAT_JSON, TELA_FORMAT_MARKDOWN } tela_format;
+
+/* Every key of a model with its default, unit, range and help. */
+tela_status tela_describe(const char *model, tela_format format, char **text, tela_error *error);
+
+/* ---- A simulation, stepped by the caller ---- */
+
+typedef struct tela_sim tela_sim;
+
+/* Builds the state at time zero from a copy of `scenario`. `options` may be NULL. On failure *sim
+ * is NULL. */
+tela_status tela_sim_create(const tela_scenario *scenario, const tela_options *options,
+                            tela_sim **sim, tela_error *error);
+
+/* Advances by `steps`, or to the end of the scenario if that comes first, and applies the events on
+ * the way. After a failure the series so far can be read, but the simulation cannot be stepped. */
+tela_status tela_sim_step(tela_sim *sim, int64_t steps, tela_error *error);
+
+int64_t tela_sim_steps_done(const tela_sim *sim);
+int64_t tela_sim_steps_left(const tela_sim *sim);
+
+/* The rows of series.csv so far, one after another. Valid until the next step. */
+typedef struct {
+    int columns;
+    int64_t rows;
+    const char *const *names;
+    const double *values;
+} tela_series_view;
+
+tela_series_view tela_sim_series(const tela_sim *sim);
+
+/* The points from `from` up to, but not including, `to`. */
+typedef struct {
+    int64_t from[3], to[3];
+} tela_box;
+
+/* All points of the model's lattice. */
+tela_box tela_sim_lattice(const tela_sim *sim);
+
+/* The name of field `index`, or NULL past the last. */
+const char *tela_sim_field_name(const tela_sim *sim, int index);
+
+/* Reads every `stride`th point of `box`, x fastest. `values` holds ceil((to - from) / stride)
+ * points along each axis. */
+tela_status tela_sim_read_field(tela_sim *sim, const char *field, tela_box box, int64_t stride,
+                                float *values, tela_error *error);
+
+/* A fingerprint of the whole state, which no thread count or output setting changes. */
+tela_status tela_sim_hash(tela_sim *sim, uint64_t *hash, tela_error *error);
+
+/* The model's headline numbers so far, as a JSON object. */
+tela_status tela_sim_results(tela_sim *sim, char **text, tela_error *error);
+
+void tela_sim_destroy(tela_sim *sim); /* accepts NULL */
+
+/* ---- A whole run, into a folder ---- */
+
+typedef struct {
+    int64_t step, steps;
+    double simulated_s, duration_s;
+    double elapsed_s, left_s; /* wall time; `left_s` is negative until it can be estimated */
+} tela_progress;
+
+typedef struct {
+    tela_options sim;
+    const char *folder; /* required */
+    bool force;         /* replace the results of an earlier run in `folder` */
+    /* Called between batches of steps, several times a second. Returning false ends the run with
+     * TELA_STOPPED, after the folder has been completed with the results so far. */
+    bool (*progress)(void *user, const tela_progress *progress);
+    void *user; /* passed to `progress` */
+} tela_run_options;
+
+/* Runs a scenario and writes its run folder. If `text` is not NULL it gets a few lines of results
+ * for a person to read. */
+tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,
+                     tela_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

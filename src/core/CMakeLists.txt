@@ -1,0 +1,1 @@
+tela_layer(core SOURCES status.c text.c)

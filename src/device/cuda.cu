@@ -1,0 +1,96 @@
+/* A GPU as a device: its stream and its memory. */
+#include "device/cuda.h"
+
+#include <stdio.h>
+
+extern "C" {
+#include "device/backend.h"
+}
+
+static tela_status cuda_zero(tela_device *device, void *data, size_t bytes, tela_error *error)
+{
+    TELA_CUDA_TRY(cudaMemsetAsync(data, 0, bytes, (cudaStream_t)device->stream));
+    return TELA_OK;
+}
+
+static tela_status cuda_allocate(tela_device *device, void **data, size_t bytes, tela_error *error)
+{
+    const cudaError_t code = cudaMalloc(data, bytes);
+    if (code == cudaErrorMemoryAllocation) {
+        (void)cudaGetLastError(); /* so that the next launch is not blamed for it */
+        *data = NULL;
+        return TELA_OK;
+    }
+    TELA_TRY(tela_cuda_status(code, "cudaMalloc", error));
+    const tela_status status = cuda_zero(device, *data, bytes, error);
+    if (status != TELA_OK) (void)cudaFree(*data);
+    return status;
+}
+
+/* Clean-up has no caller to fail to, so it warns. */
+static void warn_if_failed(const tela_device *device, cudaError_t code, const char *what)
+{
+    if (code != cudaSuccess && cudaStreamQuery((cudaStream_t)device->stream) == cudaSuccess)
+        tela_warn(device, "the GPU failed in %s: %s", what, cudaGetErrorString(code));
+}
+
+static void cuda_release(tela_device *device, void *data, size_t)
+{
+    warn_if_failed(device, cudaFree(data), "cudaFree");
+}
+
+static tela_status cuda_copy(tela_device *device, void *to, const void *from, size_t bytes,
+                             tela_error *error)
+{
+    const cudaStream_t stream = (cudaStream_t)device->stream;
+    TELA_CUDA_TRY(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+    TELA_CUDA_TRY(cudaStreamSynchronize(stream));
+    return TELA_OK;
+}
+
+static void cuda_close(tela_device *device)
+{
+    const cudaStream_t stream = (cudaStream_t)device->stream;
+    if (cudaStreamSynchronize(stream) != cudaSuccess) return; /* a call has reported it already */
+    const cudaError_t code = cudaStreamDestroy(stream);
+    if (code != cudaSuccess) tela_warn(device, "the GPU failed: %s", cudaGetErrorString(code));
+}
+
+static __global__ void do_nothing(void)
+{
+}
+
+static tela_status find_gpu(cudaDeviceProp *card, tela_error *error)
+{
+    int index = 0;
+    cudaFuncAttributes kernel;
+    cudaError_t code = cudaGetDevice(&index);
+    if (code == cudaSuccess) code = cudaGetDeviceProperties(card, index);
+    if (code == cudaSuccess) code = cudaFuncGetAttributes(&kernel, do_nothing);
+    if (code == cudaSuccess) return TELA_OK;
+    (void)cudaGetLastError();
+
+    int driver = 0;
+    const bool installed = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
+    return tela_fail(error, TELA_DEVICE, "cannot use a GPU: %s; use --device cpu",
+                     installed ? cudaGetErrorString(code) : "this machine has no NVIDIA driver");
+}
+
+extern "C" tela_status tela_cuda_open(tela_device *device, tela_error *error)
+{
+    static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero, cuda_copy,
+                                        cuda_close};
+    cudaDeviceProp card;
+    TELA_TRY(find_gpu(&card, error));
+    size_t free_bytes = 0, total_bytes = 0;
+    TELA_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));
+    cudaStream_t stream = NULL;
+    TELA_CUDA_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+
+    device->kind = TELA_DEVICE_CUDA;
+    device->ops = &ops;
+    device->stream = stream;
+    device->memory_limit = free_bytes;
+    (void)snprintf(device->name, sizeof device->name, "%.100s", card.name);
+    return TELA_OK;
+}

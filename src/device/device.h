@@ -1,0 +1,60 @@
+/* What a simulation runs on: its threads or its GPU stream, and the memory that it holds there. */
+#ifndef TELA_DEVICE_DEVICE_H
+#define TELA_DEVICE_DEVICE_H
+
+#include "core/status.h"
+
+typedef struct {
+    void *data;
+    size_t bytes;
+    const char *label;
+} tela_allocation;
+
+typedef struct tela_device {
+    tela_device_kind kind; /* never TELA_DEVICE_AUTO */
+    char name[128];        /* of the processor or the card */
+    int threads;
+    tela_simd simd; /* never TELA_SIMD_AUTO */
+    size_t memory_limit, used_bytes, peak_bytes;
+    void (*warn)(void *user, const char *message);
+    void *user;
+
+    const struct tela_memory_ops *ops;
+    void *stream; /* a cudaStream_t */
+    tela_allocation *allocations;
+    int allocation_count;
+} tela_device;
+
+/* `options` may be NULL. */
+tela_status tela_device_open(const tela_options *options, tela_device **device, tela_error *error);
+
+/* Frees all that is still allocated on it. Accepts NULL. */
+void tela_device_close(tela_device *device);
+
+void tela_warn(const tela_device *device, const char *format, ...) TELA_PRINTF(2, 3);
+
+/* `array` is the address of a pointer, which is NULL or from an earlier call. Afterwards it holds
+ * at least `bytes`: what it held before, then zeros. A growing array gets room to spare. `label`
+ * names it in messages and must outlive it. */
+tela_status tela_device_reserve(tela_device *device, void *array, size_t bytes, const char *label,
+                                tela_error *error);
+
+/* The same, and copies `bytes` from the host into it. */
+tela_status tela_device_store(tela_device *device, void *array, const void *host, size_t bytes,
+                              const char *label, tela_error *error);
+
+/* Frees the array early and sets its pointer to NULL. */
+void tela_device_release(tela_device *device, void *array);
+
+/* These take their turn after all work launched so far. Fetching waits for that work. */
+tela_status tela_device_zero(tela_device *device, void *data, size_t bytes, tela_error *error);
+tela_status tela_device_fetch(tela_device *device, void *host, const void *data, size_t bytes,
+                              tela_error *error);
+
+/* Calls `body` on the device's CPU threads for pieces of [0, count), each `grain` long or less, and
+ * returns when all are done. */
+typedef void tela_range_body(const void *job, int64_t begin, int64_t end);
+void tela_parallel(const tela_device *device, tela_range_body *body, const void *job, int64_t count,
+                   int64_t grain);
+
+#endif

@@ -1,0 +1,70 @@
+/* What the operating system says of this machine. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "device/backend.h"
+
+/* Copies what follows `start` on the first line of a file that begins with it. */
+static bool read_line_after(const char *path, const char *start, char *rest, size_t size)
+{
+    FILE *file = fopen(path, "r");
+    if (!file) return false;
+    char line[512];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file)) found = !strncmp(line, start, strlen(start));
+    (void)fclose(file); /* it was only read */
+    if (!found) return false;
+    const char *value = line + strlen(start);
+    value += strspn(value, " \t:");
+    (void)snprintf(rest, size, "%.*s", (int)strcspn(value, "\n"), value);
+    return true;
+}
+
+/* Lowers *bytes to the number in a file, if there is one. */
+static void limit_by_file(const char *path, const char *start, double unit, double *bytes)
+{
+    char text[64];
+    if (!read_line_after(path, start, text, sizeof text)) return;
+    char *end = NULL;
+    const double limit = unit * (double)strtoull(text, &end, 10);
+    if (end != text && limit < *bytes) *bytes = limit;
+}
+
+/* A scheduler or a container sets its limit on this process's control group, or on one above. */
+static void limit_by_control_groups(double *bytes)
+{
+    limit_by_file("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1, bytes);
+    char group[400] = "";
+    (void)read_line_after("/proc/self/cgroup", "0::", group, sizeof group); /* else the root */
+    for (;;) {
+        char path[512];
+        (void)snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
+        limit_by_file(path, "", 1, bytes);
+        char *slash = strrchr(group, '/');
+        if (!slash) return;
+        *slash = '\0';
+    }
+}
+
+size_t tela_host_free_bytes(void)
+{
+    double bytes = (double)(SIZE_MAX / 2);
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    const long page_bytes = sysconf(_SC_PAGESIZE);
+    if (pages > 0 && page_bytes > 0) bytes = (double)pages * (double)page_bytes;
+    limit_by_file("/proc/meminfo", "MemAvailable:", 1024, &bytes);
+    limit_by_control_groups(&bytes);
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && (double)space.rlim_cur < bytes)
+        bytes = (double)space.rlim_cur;
+    return (size_t)bytes;
+}
+
+void tela_host_processor_name(char *name, size_t size)
+{
+    if (!read_line_after("/proc/cpuinfo", "model name", name, size))
+        (void)snprintf(name, size, "the CPU");
+}

@@ -1,0 +1,1 @@
+tela_layer(formats SOURCES series.c USES tela_core)

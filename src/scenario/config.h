@@ -1,0 +1,59 @@
+/* A scenario resolved against its model's table: typed, in range and in fixed units. The keys that
+ * all models share are in seconds and metres. */
+#ifndef TELA_SCENARIO_CONFIG_H
+#define TELA_SCENARIO_CONFIG_H
+
+#include "core/status.h"
+#include "scenario/param.h"
+
+typedef enum { TELA_SHAPE_NONE, TELA_SHAPE_SPHERE, TELA_SHAPE_BOX } tela_shape_kind;
+
+typedef struct {
+    tela_shape_kind kind;
+    tela_vector centre; /* a sphere's */
+    double radius;
+    tela_vector from, to; /* a box's */
+} tela_shape;
+
+enum { TELA_EVENT_SET = -1 };
+
+typedef struct {
+    double at;
+    int index;          /* its place in the file, for the key "events.N" in messages */
+    int act;            /* an index into the schema's `acts`, or TELA_EVENT_SET */
+    tela_shape shape;   /* of an act */
+    const void *params; /* the model's parameters once this event has applied */
+} tela_event;
+
+enum { TELA_SERIES_AUTO };                   /* the words of `output.series`: every step */
+enum { TELA_FIELDS_END, TELA_FIELDS_NEVER }; /* of `output.fields` */
+
+typedef struct {
+    tela_either series, fields;
+    tela_either checkpoint;
+    tela_shape region; /* TELA_SHAPE_NONE for `auto` */
+    tela_either stride;
+    tela_list include; /* of const char *; empty for all fields */
+} tela_output;
+
+typedef struct tela_config {
+    const tela_schema *schema;
+    int64_t seed;
+    double duration;
+    tela_output output;
+    tela_list probes;         /* of tela_vector, by name */
+    const tela_event *events; /* in the order that they apply */
+    int event_count;
+    const void *params;              /* the model's own struct, at time zero */
+    struct tela_config_store *store; /* owns all of the above */
+} tela_config;
+
+/* Words a refusal of `key`, a dotted path, starting with the file and line or the override that
+ * gave its value. Has the value TELA_BAD_INPUT. */
+#define tela_config_fail(config, key, error, ...) \
+    (tela_config_blame((config), (key), (error), __VA_ARGS__), TELA_BAD_INPUT)
+
+void tela_config_blame(const tela_config *config, const char *key, tela_error *error,
+                       const char *format, ...) TELA_PRINTF(4, 5);
+
+#endif

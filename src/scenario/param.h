@@ -1,0 +1,77 @@
+/* A parameter is declared once, as a row of a table. Parsing, errors, overrides, events and the
+ * reference docs all come from these rows. */
+#ifndef TELA_SCENARIO_PARAM_H
+#define TELA_SCENARIO_PARAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What a key holds, and the C type at its offset. */
+typedef enum {
+    TELA_PARAM_RECORD,  /* a struct, whose members are `children` */
+    TELA_PARAM_LIST,    /* tela_list of items, each described by children[0] */
+    TELA_PARAM_MAP,     /* the same, under names that the user chooses */
+    TELA_PARAM_NUMBER,  /* double */
+    TELA_PARAM_INTEGER, /* int64_t */
+    TELA_PARAM_EITHER,  /* tela_either: a number, or one of `words` */
+    TELA_PARAM_VECTOR,  /* tela_vector: `least` to `most` numbers, or one of `words` */
+    TELA_PARAM_RANGE,   /* tela_range: [low, high] */
+    TELA_PARAM_CHOICE,  /* int: an index into `words` */
+    TELA_PARAM_TEXT     /* const char * */
+} tela_param_type;
+
+typedef struct {
+    double value;
+    int word; /* an index into `words`, or -1 for a number */
+} tela_either;
+
+typedef struct {
+    double at[3];
+    int count; /* 0 for a word, such as `auto` */
+} tela_vector;
+
+typedef struct {
+    double low, high;
+} tela_range;
+
+typedef struct {
+    const void *items;
+    const char *const *names; /* of a map's items */
+    int count;
+} tela_list;
+
+enum {
+    TELA_LIVE = 1,     /* an event may change it; on a record, everything inside */
+    TELA_POSITIVE = 2, /* must be above zero */
+    TELA_SIGNED = 4    /* may be below zero */
+};
+
+/* A table ends with a row whose key is NULL. */
+typedef struct tela_param {
+    const char *key;
+    tela_param_type type;
+    size_t offset; /* within the struct of the enclosing record */
+    /* The default, as YAML. A record's is a mapping that overrides its children's, so one table
+     * can serve several records. A leaf with no default from anywhere is required. */
+    const char *preset;
+    const char *unit; /* numbers are stored in it, and may be typed in any unit like it */
+    const char *help; /* one line */
+    unsigned flags;
+    double max;               /* in `unit`; 0 for no limit */
+    const char *const *words; /* ends with NULL */
+    int least, most;          /* a vector's length */
+    const struct tela_param *children;
+    size_t item_size; /* of a list's or a map's items */
+} tela_param;
+
+/* All that the scenario layer knows of a model. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    const tela_param *params;
+    size_t params_size;
+    const char *preset; /* its defaults for the keys that all models have: "{duration: 14 d}" */
+    const char *const *acts; /* the events with a place that it takes; ends with NULL */
+} tela_schema;
+
+#endif
