@@ -1,0 +1,43 @@
+/* Curves against time, as SVG for a page. The page's style sheet gives the classes their looks:
+ * plot, grid, axis, level, event, curve and ink0, ink1, ... */
+#ifndef TELA_FORMATS_PLOT_H
+#define TELA_FORMATS_PLOT_H
+
+#include "core/text.h"
+#include "formats/series.h"
+
+/* A curve's colour, whose shade depends on whether the page is light or dark. */
+typedef enum {
+    TELA_INK_BLUE,
+    TELA_INK_ORANGE,
+    TELA_INK_GREEN,
+    TELA_INK_VIOLET,
+    TELA_INK_RED,
+    TELA_INK_GREY,
+    TELA_INKS
+} tela_ink;
+
+typedef struct {
+    const char *title; /* for those who cannot see it */
+    int width, height; /* in CSS pixels, before the page scales it */
+    const tela_series *series;
+    double time_scale; /* from the first column to the axis */
+    const char *time_label;
+    struct tela_plot_curve {
+        int column;
+        tela_ink ink;
+    } curves[TELA_INKS];
+    int curve_count;
+    const char *level_label; /* names a dashed line at `level`; NULL for none */
+    double level;
+    const double *events; /* times to mark, on the axis's scale */
+    int event_count;
+} tela_plot;
+
+/* However long the series, a curve gets a few points a pixel, and keeps every peak and trough. */
+void tela_plot_svg(const tela_plot *plot, tela_text *svg);
+
+/* The smallest of 1, 2 or 5 times a power of ten that is at least `least`, which is positive. */
+double tela_round_step(double least);
+
+#endif

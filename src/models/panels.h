@@ -1,0 +1,117 @@
+/* How a model describes its part of report.html: tables, and a few functions that compute. None of
+ * it is markup. Text is UTF-8, a table ends with a row of zeros, and any member of tela_panels but
+ * `title` may be left out. */
+#ifndef TELA_MODELS_PANELS_H
+#define TELA_MODELS_PANELS_H
+
+#include "formats/colour.h"
+#include "formats/plot.h"
+#include "models/model.h"
+
+/* ---- Headline results ---- */
+
+typedef struct {
+    const char *key; /* in the summary's `results` */
+    const char *label;
+    const char *unit;
+    double scale; /* from the result to `unit` */
+    int decimals;
+    const char *absent; /* shown for null */
+} tela_headline;
+
+/* ---- Curves ---- */
+
+typedef struct {
+    const char *title, *unit;
+    struct tela_chart_curve {
+        const char *column; /* of the series; the rest are NULL */
+        const char *label;  /* NULL for a chart's only curve */
+        tela_ink ink;
+    } curves[TELA_INKS];
+    const char *level_label; /* names a dashed line at `level`; NULL for none */
+    double level;
+} tela_chart;
+
+typedef struct {
+    const char *title, *note;
+    const tela_chart *charts;
+    bool small; /* many small charts, and not a few large ones */
+} tela_chart_group;
+
+/* ---- Pictures: every view, of every slice, at a few moments ---- */
+
+enum { TELA_MOST_SLICES = 3 };
+
+typedef struct {
+    char title[128];
+    tela_box box;     /* inside the lattice, and one point thick along the third axis */
+    int across, down; /* the axes that run to the right and downwards */
+    int64_t reach;    /* points on either side of it in which a view's `markers` are sought */
+} tela_slice;
+
+/* A line of a legend. */
+typedef struct {
+    const char *label;
+    tela_colour colour;
+    bool ring; /* for a marker: hollow */
+} tela_key;
+
+/* Either one `field` on a colour scale, or a picture that the model paints. */
+typedef struct {
+    const char *title, *note;
+    const char *field;
+
+    const char *const *inputs;                 /* names of fields; ends with NULL */
+    tela_colour (*paint)(const float *values); /* `values` has one for each input */
+    const tela_key *keys;                      /* explain what `paint` does */
+    const char *markers;         /* a field of codes, drawn on top as dots where it is not 0 */
+    const tela_key *marker_keys; /* for codes 1, 2, ... */
+} tela_view;
+
+/* ---- Checks of a run against what is known ---- */
+
+enum { TELA_MOST_CHECKS = 32, TELA_MOST_MEASURES = 3 };
+
+typedef struct {
+    const char *name, *unit;
+    double value;     /* NaN if the run does not define it */
+    double low, high; /* the criterion; either may be infinite */
+    bool met;
+} tela_measure;
+
+typedef struct {
+    const char *claim;
+    tela_measure measures[TELA_MOST_MEASURES];
+    int measure_count;
+    bool met;
+} tela_check;
+
+typedef struct {
+    const char *title, *note;
+    const char *unjudged; /* says why `judge` may decline */
+    /* Fills in up to TELA_MOST_CHECKS and their count. False if this run cannot be judged. */
+    bool (*judge)(const tela_series *series, tela_check *checks, int *count);
+} tela_checklist;
+
+typedef struct tela_panels {
+    const char *title;
+    /* Appends a line that says which case this is. */
+    void (*describe)(const tela_config *config, const tela_outline *outline, tela_text *line);
+    const char *caveat; /* what a reader must know before trusting the page */
+    const tela_headline *headlines;
+
+    /* Fills in up to TELA_MOST_SLICES, and returns how many. */
+    int (*slices)(const tela_config *config, const tela_outline *outline, tela_slice *slices);
+    const tela_view *views;
+    /* Times worth a picture, the most telling first; ends with 0. The start, the end and acts come
+     * before them. */
+    const double *moments_s;
+
+    const tela_chart_group *groups;
+    /* Each has one curve, whose column follows "NAME_". It is drawn for every probe. */
+    const tela_chart *probe_charts;
+
+    tela_checklist checklist;
+} tela_panels;
+
+#endif
