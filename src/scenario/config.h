@@ -6,7 +6,7 @@
 #include "core/status.h"
 #include "scenario/param.h"
 
-typedef enum { TELA_SHAPE_NONE, TELA_SHAPE_SPHERE, TELA_SHAPE_BOX } tela_shape_kind;
+typedef enum { TELA_SHAPE_NONE, TELA_SHAPE_SPHERE, TELA_SHAPE_BOX, TELA_SHAPE_ALL } tela_shape_kind;
 
 typedef struct {
     tela_shape_kind kind;
@@ -31,7 +31,7 @@ enum { TELA_FIELDS_END, TELA_FIELDS_NEVER }; /* of `output.fields` */
 typedef struct {
     tela_either series, fields;
     tela_either checkpoint;
-    tela_shape region; /* TELA_SHAPE_NONE for `auto` */
+    tela_shape region; /* TELA_SHAPE_NONE for `auto`, TELA_SHAPE_ALL for `all` */
     tela_either stride;
     tela_list include; /* of const char *; empty for all fields */
 } tela_output;

@@ -17,7 +17,9 @@ typedef enum {
     TELA_PARAM_VECTOR,  /* tela_vector: `least` to `most` numbers, or one of `words` */
     TELA_PARAM_RANGE,   /* tela_range: [low, high] */
     TELA_PARAM_CHOICE,  /* int: an index into `words` */
-    TELA_PARAM_TEXT     /* const char * */
+    TELA_PARAM_TEXT,    /* const char * */
+    TELA_PARAM_SHAPE,   /* tela_shape: `children` is tela_shape_table; or `auto` or `all` */
+    TELA_PARAM_CHANGES  /* nothing: an event's new values for other keys */
 } tela_param_type;
 
 typedef struct {
@@ -43,7 +45,9 @@ typedef struct {
 enum {
     TELA_LIVE = 1,     /* an event may change it; on a record, everything inside */
     TELA_POSITIVE = 2, /* must be above zero */
-    TELA_SIGNED = 4    /* may be below zero */
+    TELA_SIGNED = 4,   /* may be below zero */
+    TELA_WHOLE = 8,    /* has no fraction, although it is stored as a double */
+    TELA_OPTIONAL = 16 /* has no default, and is zero unless it is given */
 };
 
 /* A table ends with a row whose key is NULL. */
@@ -63,6 +67,8 @@ typedef struct tela_param {
     const struct tela_param *children;
     size_t item_size; /* of a list's or a map's items */
 } tela_param;
+
+extern const tela_param tela_shape_table[];
 
 /* All that the scenario layer knows of a model. */
 typedef struct {

@@ -1,0 +1,110 @@
+#include "scenario/common.h"
+
+#include <string.h>
+
+static const char *const automatic[] = {"auto", NULL};
+static const char *const field_words[] = {"end", "never", NULL};
+static const char *const checkpoint_words[] = {"never", NULL};
+static const char *const region_words[] = {"auto", "all", NULL};
+
+/* clang-format off */
+
+#define KEY(owner, member, kind) .key = #member, .type = TELA_PARAM_##kind, .offset = offsetof(owner, member)
+
+static const tela_param field_name[] = {{"", TELA_PARAM_TEXT}, {0}};
+
+static const tela_param probe[] = {
+    {"", TELA_PARAM_VECTOR, .unit = "m", .flags = TELA_SIGNED, .least = 1, .most = 3},
+    {0}};
+
+static const tela_param output[] = {
+    {KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step", TELA_POSITIVE, .words = automatic},
+    {KEY(tela_output, fields, EITHER), "end", "s", "time between snapshots, or one at the end, or none", TELA_POSITIVE, .words = field_words},
+    {KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; this release takes only never", TELA_POSITIVE, .words = checkpoint_words},
+    {KEY(tela_output, region, SHAPE), "auto", "", "what a snapshot covers; auto is where something has happened", .words = region_words, .children = tela_shape_table},
+    {KEY(tela_output, stride, EITHER), "auto", "", "a snapshot keeps one point in this many along each axis", TELA_POSITIVE | TELA_WHOLE, 1e9, automatic},
+    {KEY(tela_output, include, LIST), "[]", "", "names of the fields in a snapshot; none means all", .children = field_name, .item_size = sizeof(const char *)},
+    {0}};
+
+static const tela_param event_start[] = {
+    [TELA_EVENT_ROW_AT] = {KEY(tela_event, at, NUMBER), NULL, "s", "it applies before the first step that starts at or after this"},
+    [TELA_EVENT_ROW_SET] = {"set", TELA_PARAM_CHANGES, .help = "new values for live keys", .flags = TELA_OPTIONAL},
+    {0}};
+
+/* Each takes its key from the schema. */
+static const tela_param act = {KEY(tela_event, shape, SHAPE), NULL, "", "where this act happens", TELA_OPTIONAL, .children = tela_shape_table};
+
+/* The first row of each lacks what only the schema can give: its words, and its children. */
+static const tela_param before_model[] = {
+    {KEY(tela_values, model, CHOICE), NULL, "", "which model to run"},
+    {KEY(tela_values, seed, INTEGER), "1", "", "the same seed gives the same run"},
+    {KEY(tela_values, duration, NUMBER), NULL, "s", "simulated time"},
+    {0}};
+
+static const tela_param after_model[] = {
+    {KEY(tela_values, events, LIST), "[]", "", "timed changes, each with a time and either new values or one act", .item_size = sizeof(tela_event)},
+    {KEY(tela_values, probes, MAP), "{}", "", "named points, NAME: [x, y, z], whose values become columns of the series", .children = probe, .item_size = sizeof(tela_vector)},
+    {KEY(tela_values, output, RECORD), .help = "what a run writes, which never changes its result", .children = output},
+    {0}};
+
+/* clang-format on */
+
+static int count_rows(const tela_param *table)
+{
+    int count = 0;
+    while (table[count].key) count++;
+    return count;
+}
+
+/* Returns the row after the last one copied. */
+static tela_param *copy_rows(tela_param *row, const tela_param *table, size_t offset)
+{
+    for (; table->key; table++, row++) {
+        *row = *table;
+        row->offset += offset;
+    }
+    return row;
+}
+
+/* A record's row, followed by room for `count` children and the row that ends them. */
+static tela_param *new_record(tela_arena *arena, int count)
+{
+    tela_param *record = tela_arena_take(arena, (size_t)(count + 2) * sizeof *record);
+    if (record) *record = (tela_param){"", TELA_PARAM_RECORD, .children = record + 1};
+    return record;
+}
+
+static const tela_param *event_record(tela_arena *arena, const char *const *acts)
+{
+    int count = 0;
+    while (acts && acts[count]) count++;
+    tela_param *record = new_record(arena, TELA_EVENT_ROW_ACTS + count);
+    if (!record) return NULL;
+    tela_param *rows = copy_rows(record + 1, event_start, 0);
+    for (int i = 0; i < count; i++) {
+        rows[i] = act;
+        rows[i].key = acts[i];
+    }
+    return record;
+}
+
+tela_status tela_settings_create(const tela_editor *editor, const tela_schema *schema,
+                                 tela_setting **root)
+{
+    const int count =
+        count_rows(before_model) + count_rows(schema->params) + count_rows(after_model);
+    tela_param *record = new_record(editor->arena, count);
+    const tela_param *event = event_record(editor->arena, schema->acts);
+    const char **models = tela_arena_take(editor->arena, 2 * sizeof *models);
+    if (!record || !event || !models) return tela_out_of_memory(editor->error, "a scenario");
+
+    tela_param *first = record + 1;
+    tela_param *own = copy_rows(first, before_model, 0);
+    tela_param *last = copy_rows(own, schema->params, offsetof(tela_values, params));
+    copy_rows(last, after_model, 0);
+    models[0] = schema->name;
+    first->words = models;
+    last->children = event;
+    record->preset = schema->preset;
+    return tela_setting_create(editor, record, NULL, NULL, root);
+}

@@ -1,0 +1,21 @@
+/* Reading YAML into nodes. */
+#ifndef TELA_SCENARIO_DOCUMENT_H
+#define TELA_SCENARIO_DOCUMENT_H
+
+#include "scenario/node.h"
+
+/* No scenario comes near these. They bound the time and memory that a wrong file can take. */
+enum {
+    TELA_MOST_FILE_BYTES = 4 << 20,
+    TELA_MOST_TREE_BYTES = 64 << 20, /* with aliases written out */
+    TELA_MOST_SCALAR_BYTES = 4096,
+    TELA_MOST_KEYS = 4096, /* of one mapping, and anchors of one file */
+    TELA_MOST_DEPTH = 32
+};
+
+/* Reads one document, which may be empty. Its nodes borrow the source of `start`, and have line
+ * numbers if `start` has one. */
+tela_status tela_document_read(tela_arena *arena, const char *bytes, size_t count,
+                               tela_origin start, tela_node **root, tela_error *error);
+
+#endif

@@ -1,0 +1,149 @@
+#include "scenario/input.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario/document.h"
+#include "scenario/scenario.h"
+#include "scenario/spelling.h"
+
+static tela_status read_file_node(tela_scenario *scenario, const char *bytes, size_t count,
+                                  const char *name, tela_error *error)
+{
+    const char *source = tela_arena_string(&scenario->arena, name, strlen(name));
+    if (!source) return tela_out_of_memory(error, "a scenario");
+    tela_node *root = NULL;
+    TELA_TRY(
+        tela_document_read(&scenario->arena, bytes, count, (tela_origin){source, 1}, &root, error));
+    if (root->kind == TELA_NODE_EMPTY)
+        return tela_fail_at(((tela_origin){source, 0}), error,
+                            "the scenario is empty; start it with a line \"model: NAME\"");
+    if (root->kind != TELA_NODE_MAP)
+        return tela_fail_at(root->origin, error,
+                            "a scenario is lines of \"key: value\", with a space after each colon, "
+                            "but this is %s",
+                            tela_node_phrase(root).text);
+    scenario->file = root;
+    return TELA_OK;
+}
+
+static tela_status create(const char *bytes, size_t count, const char *name,
+                          tela_scenario **scenario, tela_error *error)
+{
+    tela_scenario *created = calloc(1, sizeof *created);
+    if (!created) return tela_out_of_memory(error, "a scenario");
+    const tela_status status = read_file_node(created, bytes, count, name, error);
+    if (status == TELA_OK)
+        *scenario = created;
+    else
+        tela_scenario_destroy(created);
+    return status;
+}
+
+tela_status tela_scenario_parse(const char *text, const char *name, tela_scenario **scenario,
+                                tela_error *error)
+{
+    *scenario = NULL;
+    return create(text, strlen(text), name ? name : "scenario", scenario, error);
+}
+
+/* A scenario that cannot be read is the user's mistake, as one that cannot be parsed is. */
+static tela_status refuse_file(const char *path, int cause, tela_error *error)
+{
+    const tela_origin origin = {path, 0};
+    if (cause == ENOENT) return tela_fail_at(origin, error, "no such file; check the path");
+    if (cause == EISDIR)
+        return tela_fail_at(origin, error, "this is a folder; name a scenario file inside it");
+    char reason[128] = "unknown error";
+    (void)strerror_r(cause, reason, sizeof reason);
+    return tela_fail_at(origin, error, "cannot read the file: %s", reason);
+}
+
+/* Stops a little past the limit, since the path may be a pipe that never ends. */
+static tela_status read_file(const char *path, tela_text *bytes, tela_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) return refuse_file(path, errno, error);
+    char chunk[4096];
+    size_t count = 0;
+    int cause = 0;
+    do {
+        count = fread(chunk, 1, sizeof chunk, file);
+        if (ferror(file)) cause = errno;
+        tela_text_add_bytes(bytes, chunk, count);
+    } while (count == sizeof chunk && !bytes->failed && bytes->length <= TELA_MOST_FILE_BYTES);
+    (void)fclose(file);
+    if (cause != 0) return refuse_file(path, cause, error);
+    return bytes->failed ? tela_out_of_memory(error, "a scenario") : TELA_OK;
+}
+
+tela_status tela_scenario_load(const char *path, tela_scenario **scenario, tela_error *error)
+{
+    *scenario = NULL;
+    tela_text bytes = {0};
+    tela_status status = read_file(path, &bytes, error);
+    if (status == TELA_OK) status = create(bytes.data, bytes.length, path, scenario, error);
+    tela_text_free(&bytes);
+    return status;
+}
+
+static const char *trimmed_copy(tela_arena *arena, const char *text)
+{
+    text += strspn(text, " ");
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == ' ') length--;
+    return tela_arena_string(arena, text, length);
+}
+
+tela_status tela_scenario_set(tela_scenario *scenario, const char *key, const char *value,
+                              tela_error *error)
+{
+    tela_phrase label = {""};
+    tela_phrase_add(&label, "--set %s=%s", tela_excerpt(key, SIZE_MAX).text,
+                    tela_excerpt(value, SIZE_MAX).text);
+    const tela_origin origin = {trimmed_copy(&scenario->arena, label.text), 0};
+    const char *path = trimmed_copy(&scenario->arena, key);
+    if (!origin.source || !path) return tela_out_of_memory(error, "an override");
+    if (!*path) return tela_fail_at(origin, error, "the key is missing; write KEY=VALUE");
+
+    tela_node *node = NULL;
+    TELA_TRY(tela_document_read(&scenario->arena, value, strlen(value), origin, &node, error));
+    node->key = path;
+    tela_node_append(&scenario->overrides, node);
+    return TELA_OK;
+}
+
+void tela_scenario_destroy(tela_scenario *scenario)
+{
+    if (!scenario) return;
+    tela_arena_free(&scenario->arena);
+    free(scenario);
+}
+
+static tela_status refuse_missing_model(const tela_node *file, const char *const *names,
+                                        tela_error *error)
+{
+    for (const tela_node *entry = file->first; entry; entry = entry->next)
+        if (tela_is_slip(entry->key, "model"))
+            return tela_fail_at(entry->origin, error, "unknown key %s; did you mean \"model\"?",
+                                tela_quote(entry->key).text);
+    return tela_fail_at(
+        ((tela_origin){file->origin.source, 0}), error,
+        "the key \"model\" is missing; add a line \"model: NAME\", where NAME is %s",
+        tela_alternatives(names).text);
+}
+
+tela_status tela_scenario_model(const tela_scenario *scenario, const char *const *names, int *index,
+                                tela_error *error)
+{
+    const tela_node *model = tela_node_find(scenario->file, "model");
+    for (const tela_node *entry = scenario->overrides.first; entry; entry = entry->next)
+        if (strcmp(entry->key, "model") == 0) model = entry;
+    if (!model) return refuse_missing_model(scenario->file, names, error);
+    *index = tela_word_index(model->text, names);
+    if (*index >= 0) return TELA_OK;
+    return tela_fail_at(model->origin, error, "model: %s is not a known model; %s",
+                        tela_node_phrase(model).text, tela_word_advice(model->text, names).text);
+}

@@ -1,0 +1,30 @@
+/* Guessing which word was meant. See also tela_nearest_word, in scenario.h. */
+#ifndef TELA_SCENARIO_SPELLING_H
+#define TELA_SCENARIO_SPELLING_H
+
+#include "scenario/message.h"
+
+/* Not tolower(), which follows the locale. */
+static inline char tela_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool tela_is_letter(char c)
+{
+    return tela_lower(c) >= 'a' && tela_lower(c) <= 'z';
+}
+
+/* How many letters must be added, dropped, changed or swapped. Case is free. */
+int tela_edit_distance(const char *typed, const char *word);
+
+/* Whether `typed` is near enough to `word` to be a slip for it. */
+bool tela_is_slip(const char *typed, const char *word);
+
+/* The index of `typed` in `words`, which is NULL or ends with NULL; or -1. */
+int tela_word_index(const char *typed, const char *const *words);
+
+/* `did you mean "b"?` if one of `words` is near, and `expected a, b or c` if none is. */
+tela_phrase tela_word_advice(const char *typed, const char *const *words);
+
+#endif

@@ -1,0 +1,19 @@
+/* What stands behind a tela_config. */
+#ifndef TELA_SCENARIO_STORE_H
+#define TELA_SCENARIO_STORE_H
+
+#include "scenario/common.h"
+
+struct tela_config_store {
+    tela_config config;
+    tela_arena arena;
+    tela_setting *root; /* at time zero */
+    tela_values *values;
+    tela_arena timeline; /* the ordered events and their parameters, which a schedule replaces */
+};
+
+/* Checks the events, orders them, and works out the parameters after each. Those within one step
+ * keep their file order; with a `step_s` of zero, only those at the very same time do. */
+tela_status tela_timeline_build(tela_config *config, double step_s, tela_error *error);
+
+#endif

@@ -1,0 +1,271 @@
+#include "scenario/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/number.h"
+#include "scenario/spelling.h"
+
+enum { METRE, KILOGRAM, SECOND, AMPERE, MOLE, BASE_UNITS };
+
+typedef struct {
+    double scale; /* to SI */
+    int powers[BASE_UNITS];
+} si_unit;
+
+typedef struct {
+    const char *symbols; /* apart by spaces; case matters */
+    const char *words;   /* the same, in any case, and with or without a plural s */
+    bool prefixed;
+    si_unit unit;
+} named_unit;
+
+/* clang-format off */
+static const named_unit named_units[] = {
+    {"m",    "metre meter", true,  {1,             {[METRE] = 1}}},
+    {"",     "micron",      false, {1e-6,          {[METRE] = 1}}},
+    {"L l",  "litre liter", true,  {1e-3,          {[METRE] = 3}}},
+    {"s",    "second sec",  true,  {1,             {[SECOND] = 1}}},
+    {"",     "minute min",  false, {60,            {[SECOND] = 1}}},
+    {"h",    "hour hr",     false, {3600,          {[SECOND] = 1}}},
+    {"d",    "day",         false, {86400,         {[SECOND] = 1}}},
+    {"",     "week wk",     false, {604800,        {[SECOND] = 1}}},
+    {"Hz",   "hertz",       true,  {1,             {[SECOND] = -1}}},
+    {"g",    "gram",        true,  {1e-3,          {[KILOGRAM] = 1}}},
+    {"mol",  "mole",        true,  {1,             {[MOLE] = 1}}},
+    {"M",    "molar",       true,  {1e3,           {[METRE] = -3, [MOLE] = 1}}},
+    {"%",    "percent",     false, {1e-2,          {0}}},
+    {"",     "cell",        false, {1,             {0}}},
+    {"N",    "newton",      true,  {1,             {[METRE] = 1, [KILOGRAM] = 1, [SECOND] = -2}}},
+    {"dyn",  "dyne",        false, {1e-5,          {[METRE] = 1, [KILOGRAM] = 1, [SECOND] = -2}}},
+    {"Pa",   "pascal",      true,  {1,             {[METRE] = -1, [KILOGRAM] = 1, [SECOND] = -2}}},
+    {"mmHg", "",            false, {133.322387415, {[METRE] = -1, [KILOGRAM] = 1, [SECOND] = -2}}},
+    {"P",    "poise",       true,  {0.1,           {[METRE] = -1, [KILOGRAM] = 1, [SECOND] = -1}}},
+    {"A",    "ampere",      true,  {1,             {[AMPERE] = 1}}},
+    {"S",    "siemens",     true,  {1,             {[METRE] = -2, [KILOGRAM] = -1, [SECOND] = 3, [AMPERE] = 2}}},
+};
+
+static const struct {
+    const char *symbol, *word;
+    double scale;
+} prefixes[] = {
+    {"", "", 1},          {"f", "femto", 1e-15}, {"p", "pico", 1e-12}, {"n", "nano", 1e-9},
+    {"u", "micro", 1e-6}, {"\u00B5", "micro", 1e-6}, {"\u03BC", "micro", 1e-6},
+    {"m", "milli", 1e-3}, {"c", "centi", 1e-2},  {"d", "deci", 1e-1},  {"h", "hecto", 1e2},
+    {"k", "kilo", 1e3},   {"M", "mega", 1e6},    {"G", "giga", 1e9},
+};
+
+static const tela_dimension dimensions[] = {
+    {"number", ""},                  {"length", "mm"},
+    {"area", "mm^2"},                {"volume", "mm^3"},
+    {"time", "h"},                   {"rate", "/h"},
+    {"speed", "um/h"},               {"diffusion coefficient", "um^2/min"},
+    {"volume per time", "nL/h"},     {"number per area", "/mm^2"},
+    {"number per volume", "/mm^3"},  {"rate per volume", "/mm^3/h"},
+    {"mass", "g"},                   {"mass per volume", "pg/mL"},
+    {"molar concentration", "mM"},   {"pressure", "mmHg"},
+    {"viscosity", "mPa*s"},          {"conductivity", "S/m"},
+};
+/* clang-format on */
+
+/* ---- One name, such as "um" or "millilitres" ---- */
+
+static bool same_text(const char *typed, const char *known, size_t length, bool any_case)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((any_case ? tela_lower(typed[i]) : typed[i]) != known[i]) return false;
+    return true;
+}
+
+/* Whether `typed` is `prefix` and then one of `names`. */
+static bool spells(const char *typed, size_t length, const char *prefix, const char *names,
+                   bool words)
+{
+    const size_t skipped = strlen(prefix);
+    if (length <= skipped || !same_text(typed, prefix, skipped, words)) return false;
+    typed += skipped;
+    length -= skipped;
+    const bool plural = words && tela_lower(typed[length - 1]) == 's';
+    while (*names) {
+        const size_t size = strcspn(names, " ");
+        const bool fits = length == size || (plural && length == size + 1);
+        if (fits && same_text(typed, names, size, words)) return true;
+        names += size + strspn(names + size, " ");
+    }
+    return false;
+}
+
+static bool find_unit(const char *name, size_t length, si_unit *unit)
+{
+    for (int prefix = 0; prefix < TELA_COUNT(prefixes); prefix++) {
+        for (int i = 0; i < TELA_COUNT(named_units); i++) {
+            const named_unit *row = &named_units[i];
+            if (prefix > 0 && !row->prefixed) continue;
+            if (spells(name, length, prefixes[prefix].symbol, row->symbols, false) ||
+                spells(name, length, prefixes[prefix].word, row->words, true)) {
+                *unit = row->unit;
+                unit->scale *= prefixes[prefix].scale;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* ---- Products, quotients and powers ---- */
+
+typedef struct {
+    const char *at;
+    size_t unknown; /* the length of the name at `at`, if that is what stopped the reading */
+} unit_reader;
+
+static bool skip(unit_reader *reader, const char *token)
+{
+    if (strncmp(reader->at, token, strlen(token)) != 0) return false;
+    reader->at += strlen(token);
+    return true;
+}
+
+static void skip_spaces(unit_reader *reader)
+{
+    reader->at += strspn(reader->at, " \t");
+}
+
+static bool read_name(unit_reader *reader, si_unit *unit)
+{
+    unit_reader end = *reader;
+    if (!skip(&end, "\u00B5") && !skip(&end, "\u03BC")) (void)skip(&end, "%");
+    while (tela_is_letter(*end.at)) end.at++;
+    const size_t length = (size_t)(end.at - reader->at);
+    if (!find_unit(reader->at, length, unit)) {
+        reader->unknown = length;
+        return false;
+    }
+    *reader = end;
+    return true;
+}
+
+/* "^2", "**2", "2", "^(-1)" or superscripts. Nothing at all is a power of one. */
+static bool read_power(unit_reader *reader, int *power)
+{
+    static const char *const superscripts[] = {"\u00B9", "\u00B2", "\u00B3", "\u2074", "\u2075"};
+    const bool marked = skip(reader, "^") || skip(reader, "**");
+    const bool bracketed = marked && skip(reader, "(");
+    const bool negative = skip(reader, "-") || skip(reader, "\u207B");
+    int size = tela_is_digit(*reader->at) ? *reader->at++ - '0' : -1;
+    for (int i = 0; size < 0 && i < TELA_COUNT(superscripts); i++)
+        if (skip(reader, superscripts[i])) size = i + 1;
+    if (size < 0) {
+        *power = 1;
+        return !marked && !negative;
+    }
+    *power = negative ? -size : size;
+    return size > 0 && (!bracketed || skip(reader, ")"));
+}
+
+static void multiply(si_unit *product, const si_unit *factor, int power)
+{
+    product->scale *= pow(factor->scale, power);
+    for (int base = 0; base < BASE_UNITS; base++)
+        product->powers[base] += power * factor->powers[base];
+}
+
+/* Reads up to `end`. Operators apply from left to right, and brackets do not nest. */
+static bool read_product(unit_reader *reader, char end, si_unit *product)
+{
+    *product = (si_unit){.scale = 1};
+    skip_spaces(reader);
+    if (reader->at[0] == '1' && reader->at[1] == '/') reader->at++;
+    for (bool first = true; *reader->at != end; first = false) {
+        const bool divides = skip(reader, "/") || skip(reader, "per ");
+        if (!divides && !first) (void)(skip(reader, "*") || skip(reader, "\u00B7"));
+        skip_spaces(reader);
+
+        si_unit factor;
+        const bool read = end == '\0' && skip(reader, "(")
+                              ? read_product(reader, ')', &factor) && skip(reader, ")")
+                              : read_name(reader, &factor);
+        int power = 1;
+        if (!read || !read_power(reader, &power)) return false;
+        multiply(product, &factor, divides ? -power : power);
+        skip_spaces(reader);
+    }
+    return isnormal(product->scale);
+}
+
+static bool read_unit(const char *text, si_unit *unit)
+{
+    return read_product(&(unit_reader){.at = text}, '\0', unit);
+}
+
+double tela_unit_convert(double value, const char *from, const char *to)
+{
+    si_unit source;
+    si_unit target;
+    if (!read_unit(from, &source) || !read_unit(to, &target)) return NAN;
+    if (memcmp(source.powers, target.powers, sizeof source.powers) != 0) return NAN;
+    return tela_number_round(value * (source.scale / target.scale), TELA_QUANTITY_DIGITS);
+}
+
+tela_dimension tela_unit_dimension(const char *unit)
+{
+    for (int i = 0; i < TELA_COUNT(dimensions); i++)
+        if (!isnan(tela_unit_convert(1, unit, dimensions[i].unit))) return dimensions[i];
+    return (tela_dimension){"quantity", unit};
+}
+
+/* ---- A number with its unit ---- */
+
+static const char *split_quantity(const char *text, double *number)
+{
+    const char *unit = tela_number_read(text + strspn(text, " \t"), number);
+    return unit ? unit + strspn(unit, " \t") : NULL;
+}
+
+const char *tela_quantity_unit(const char *text)
+{
+    double number = 0;
+    return split_quantity(text, &number);
+}
+
+/* Says why `typed`, the unit in `text`, did not convert. */
+static void explain_unit(const char *text, const char *typed, tela_error *error)
+{
+    const tela_phrase quoted = tela_quote(text);
+    unit_reader reader = {.at = typed};
+    si_unit unit;
+    if (*typed == '\0') {
+        tela_error_format(error, "%s has no unit", quoted.text);
+    } else if (read_product(&reader, '\0', &unit)) {
+        const tela_dimension dimension = tela_unit_dimension(typed);
+        if (dimension.unit == typed)
+            tela_error_format(error, "%s has the wrong kind of unit", quoted.text);
+        else
+            tela_error_format(error, "%s is in units of %s", quoted.text, dimension.name);
+    } else if (typed[0] == ',' && tela_is_digit(typed[1])) {
+        tela_error_format(error, "%s has a decimal comma or a thousands separator", quoted.text);
+    } else if (reader.unknown > 0 && typed[0] != 'x') { /* "0x1F" and "2x10^3" have no unit */
+        tela_error_format(error, "%s has the unknown unit \"%s\"", quoted.text,
+                          tela_excerpt(reader.at, reader.unknown).text);
+    } else {
+        tela_error_format(error, "%s is not one decimal number with at most one unit", quoted.text);
+    }
+}
+
+tela_status tela_quantity_read(const char *text, const char *unit, double *value, tela_error *error)
+{
+    double number = 0;
+    const char *typed = split_quantity(text, &number);
+    if (!typed)
+        return tela_fail(error, TELA_BAD_INPUT, "%s is not a number", tela_quote(text).text);
+
+    const double converted = number == 0 && !*typed ? 0 : tela_unit_convert(number, typed, unit);
+    if (isnan(converted)) {
+        explain_unit(text, typed, error);
+        return TELA_BAD_INPUT;
+    }
+    if (isinf(converted))
+        return tela_fail(error, TELA_BAD_INPUT, "%s is too large", tela_quote(text).text);
+    *value = converted == 0 ? 0 : converted; /* never -0, whose bits differ */
+    return TELA_OK;
+}
