@@ -1,0 +1,18 @@
+/* A series written as CSV while it grows. Numbers follow the thread's locale. */
+#ifndef TELA_FORMATS_CSV_H
+#define TELA_FORMATS_CSV_H
+
+#include "formats/series.h"
+
+typedef struct tela_csv tela_csv;
+
+/* Creates the file and writes the header. `series` outlives *csv. */
+tela_status tela_csv_open(const char *path, const tela_series *series, tela_csv **csv,
+                          tela_error *error);
+
+/* Writes the rows that are new. Even after a failure the file ends with a whole row. */
+tela_status tela_csv_flush(tela_csv *csv, tela_error *error);
+
+tela_status tela_csv_close(tela_csv *csv, tela_error *error); /* accepts NULL */
+
+#endif

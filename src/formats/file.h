@@ -1,0 +1,33 @@
+/* Paths, and files that appear whole or not at all. */
+#ifndef TELA_FORMATS_FILE_H
+#define TELA_FORMATS_FILE_H
+
+#include "core/status.h"
+
+/* Added to a file's name until it is complete. */
+#define TELA_PARTIAL ".partial"
+
+typedef struct {
+    char text[4096];
+} tela_path;
+
+/* Fails if the result does not fit. */
+tela_status tela_path_format(tela_path *path, tela_error *error, const char *format, ...)
+    TELA_PRINTF(3, 4);
+
+/* Words errno as `cannot <action> "<path>": <reason>`, and has the value TELA_IO. */
+#define tela_file_fail(error, action, path) (tela_file_blame((error), (action), (path)), TELA_IO)
+
+void tela_file_blame(tela_error *error, const char *action, const char *path);
+
+/* Writes all of `bytes` to a descriptor, or returns false with errno set. */
+bool tela_file_put(int descriptor, const void *bytes, size_t count);
+
+/* Creates or replaces `path`. After a failure it is as it was before. */
+tela_status tela_file_write(const char *path, const void *bytes, size_t count, tela_error *error);
+
+/* Gives `partial` its final name if `status`, that of writing it, is TELA_OK. Else removes it. */
+tela_status tela_file_publish(const char *partial, const char *path, tela_status status,
+                              tela_error *error);
+
+#endif
