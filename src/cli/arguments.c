@@ -1,0 +1,287 @@
+#include "cli/arguments.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/words.h"
+
+static const struct {
+    const char *name, *operand, *help;
+    bool needs_operand;
+} commands[COMMAND_NONE] = {
+    [COMMAND_RUN] = {"run", "SCENARIO", "Simulate a scenario and write its run folder", true},
+    [COMMAND_CHECK] = {"check", "SCENARIO",
+                       "Validate a scenario, and print its size, memory, disk and derived numbers",
+                       true},
+    [COMMAND_EXAMPLE] = {"example", "[NAME]", "List the built-in scenarios, or print one", false},
+    [COMMAND_DESCRIBE] = {"describe", "MODEL",
+                          "List a model's keys, each with its default, unit, range and help", true},
+};
+
+enum {
+    RUN = 1 << COMMAND_RUN,
+    CHECK = 1 << COMMAND_CHECK,
+    DESCRIBE = 1 << COMMAND_DESCRIBE,
+    BARE = 1 << COMMAND_NONE,
+    ANY = 2 * BARE - 1
+};
+
+typedef enum {
+    FLAG_OUT,
+    FLAG_SET,
+    FLAG_SEED,
+    FLAG_DEVICE,
+    FLAG_THREADS,
+    FLAG_SIMD,
+    FLAG_FORCE,
+    FLAG_QUIET,
+    FLAG_JSON,
+    FLAG_MARKDOWN,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAGS
+} cli_flag;
+
+static const struct {
+    const char *name, *value; /* a switch has no value */
+    unsigned commands;
+    const char *help;
+} flags[FLAGS] = {
+    [FLAG_OUT] = {"--out", "DIR", RUN, "the run folder (default: runs/NAME for NAME.yaml)"},
+    [FLAG_SET] = {"--set", "KEY=VALUE", RUN | CHECK,
+                  "override a key, as in --set duration=2d; may be repeated"},
+    [FLAG_SEED] = {"--seed", "N", RUN | CHECK, "the same as --set seed=N"},
+    [FLAG_DEVICE] = {"--device", "KIND", RUN | CHECK,
+                     "auto, cpu or cuda (default: auto for run, cpu for check)"},
+    [FLAG_THREADS] = {"--threads", "N", RUN | CHECK, "CPU threads (default: one for each core)"},
+    [FLAG_SIMD] = {"--simd", "LEVEL", RUN | CHECK,
+                   "the widest vector instructions to use: baseline, avx2 or avx512"},
+    [FLAG_FORCE] = {"--force", NULL, RUN, "replace the results of an earlier run in the folder"},
+    [FLAG_QUIET] = {"--quiet", NULL, RUN | CHECK, "print only warnings and errors"},
+    [FLAG_JSON] = {"--json", NULL, DESCRIBE, "print JSON"},
+    [FLAG_MARKDOWN] = {"--markdown", NULL, DESCRIBE, "print Markdown"},
+    [FLAG_HELP] = {"--help", NULL, ANY, "print this help"},
+    [FLAG_VERSION] = {"--version", NULL, BARE, "print the version"},
+};
+
+static bool takes(cli_command command, int flag)
+{
+    return (flags[flag].commands & (1U << command)) != 0;
+}
+
+/* ---- Values ---- */
+
+/* Finds `typed` among `names`, which ends with NULL. */
+static tela_status choose(const char *kind, const char *typed, const char *const *names, int *index,
+                          tela_error *error)
+{
+    for (*index = 0; names[*index]; ++*index)
+        if (strcmp(names[*index], typed) == 0) return TELA_OK;
+    tela_say_unknown(error, kind, typed, names);
+    return TELA_BAD_INPUT;
+}
+
+static tela_status add_override(cli_request *request, const char *key, size_t key_length,
+                                const char *value, tela_error *error)
+{
+    char *copy = strndup(key, key_length);
+    if (!copy) return tela_out_of_memory(error, "the arguments");
+    request->overrides[request->override_count++] = (cli_override){copy, value};
+    return TELA_OK;
+}
+
+static tela_status read_assignment(cli_request *request, const char *text, tela_error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "--set needs KEY=VALUE, as in --set duration=2d, not \"%s\"", text);
+    return add_override(request, text, (size_t)(equals - text), equals + 1, error);
+}
+
+static tela_status read_threads(const char *text, int *threads, tela_error *error)
+{
+    char *end = NULL;
+    const long long count = strtoll(text, &end, 10);
+    if (*end || count < 1 || count > INT_MAX)
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "--threads needs a whole number from 1 up, not \"%s\"", text);
+    *threads = (int)count;
+    return TELA_OK;
+}
+
+static tela_status apply_flag(cli_request *request, cli_flag flag, const char *value,
+                              tela_error *error)
+{
+    /* In the order of tela_device_kind and tela_simd. */
+    static const char *const devices[] = {"auto", "cpu", "cuda", NULL};
+    static const char *const levels[] = {"auto", "baseline", "avx2", "avx512", NULL};
+    int index = 0;
+    switch (flag) {
+    case FLAG_SET: return read_assignment(request, value, error);
+    case FLAG_SEED: return add_override(request, "seed", strlen("seed"), value, error);
+    case FLAG_THREADS: return read_threads(value, &request->sim.threads, error);
+    case FLAG_DEVICE:
+        TELA_TRY(choose("device", value, devices, &index, error));
+        request->sim.device = (tela_device_kind)index;
+        break;
+    case FLAG_SIMD:
+        TELA_TRY(choose("--simd level", value, levels, &index, error));
+        request->sim.simd = (tela_simd)index;
+        break;
+    case FLAG_OUT: request->folder = value; break;
+    case FLAG_FORCE: request->force = true; break;
+    case FLAG_QUIET: request->quiet = true; break;
+    case FLAG_JSON: request->format = TELA_FORMAT_JSON; break;
+    case FLAG_MARKDOWN: request->format = TELA_FORMAT_MARKDOWN; break;
+    case FLAG_HELP: request->help = true; break;
+    case FLAG_VERSION: request->version = true; break;
+    case FLAGS: break;
+    }
+    return TELA_OK;
+}
+
+/* ---- Words ---- */
+
+static tela_status find_flag(cli_command command, const char *word, cli_flag *flag,
+                             tela_error *error)
+{
+    if (strcmp(word, "-h") == 0) word = "--help";
+    char typed[96];
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
+    const char *names[FLAGS + 1] = {NULL};
+    cli_flag offered[FLAGS];
+    int count = 0;
+    for (int i = 0; i < FLAGS; i++) {
+        if (takes(command, i)) {
+            offered[count] = (cli_flag)i;
+            names[count++] = flags[i].name;
+        } else if (strcmp(typed, flags[i].name) == 0) {
+            if (command == COMMAND_NONE)
+                return tela_fail(error, TELA_BAD_INPUT, "%s goes after a command; see tela --help",
+                                 typed);
+            return tela_fail(error, TELA_BAD_INPUT, "%s takes no %s; see tela %s --help",
+                             commands[command].name, typed, commands[command].name);
+        }
+    }
+    int index = 0;
+    TELA_TRY(choose("option", typed, names, &index, error));
+    *flag = offered[index];
+    return TELA_OK;
+}
+
+/* Reads the flag at words[*at], and moves on to its value if that is the next word. */
+static tela_status read_flag(cli_request *request, int count, char **words, int *at,
+                             tela_error *error)
+{
+    cli_flag flag = FLAG_HELP;
+    TELA_TRY(find_flag(request->command, words[*at], &flag, error));
+    const char *equals = strchr(words[*at], '=');
+    const char *value = equals ? equals + 1 : "";
+    if (!flags[flag].value) {
+        if (equals) return tela_fail(error, TELA_BAD_INPUT, "%s takes no value", flags[flag].name);
+        return apply_flag(request, flag, value, error);
+    }
+    if (!equals && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0) value = words[++*at];
+    if (!value[0])
+        return tela_fail(error, TELA_BAD_INPUT, "%s needs a value: %s %s", flags[flag].name,
+                         flags[flag].name, flags[flag].value);
+    return apply_flag(request, flag, value, error);
+}
+
+static tela_status read_command(cli_request *request, const char *word, tela_error *error)
+{
+    if (strcmp(word, "help") == 0) return apply_flag(request, FLAG_HELP, "", error);
+    const char *names[COMMAND_NONE + 1] = {NULL};
+    for (int i = 0; i < COMMAND_NONE; i++) names[i] = commands[i].name;
+    int index = 0;
+    TELA_TRY(choose("command", word, names, &index, error));
+    request->command = (cli_command)index;
+    /* Starting a GPU takes longer than any check. */
+    if (request->command == COMMAND_CHECK) request->sim.device = TELA_DEVICE_CPU;
+    return TELA_OK;
+}
+
+static tela_status read_operand(cli_request *request, const char *word, tela_error *error)
+{
+    if (request->command == COMMAND_NONE) return read_command(request, word, error);
+    if (request->operand)
+        return tela_fail(error, TELA_BAD_INPUT, "unexpected \"%s\"; %s", word,
+                         request->override_count > 0
+                             ? "quote a value that has spaces, as in --set \"duration=2 d\""
+                             : "a command takes one name, and options start with --");
+    request->operand = word;
+    return TELA_OK;
+}
+
+tela_status cli_parse(int count, char **words, cli_request *request, tela_error *error)
+{
+    *request = (cli_request){.command = COMMAND_NONE,
+                             .overrides = calloc((size_t)count + 1, sizeof(cli_override))};
+    if (!request->overrides) return tela_out_of_memory(error, "the arguments");
+    bool flags_ended = false;
+    for (int at = 1; at < count; at++) {
+        if (flags_ended || words[at][0] != '-')
+            TELA_TRY(read_operand(request, words[at], error));
+        else if (strcmp(words[at], "--") == 0)
+            flags_ended = true;
+        else
+            TELA_TRY(read_flag(request, count, words, &at, error));
+    }
+    if (request->help || request->version) return TELA_OK;
+    if (request->command == COMMAND_NONE)
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "give a command: run, check, example or describe; see tela --help");
+    const char *name = commands[request->command].name;
+    if (commands[request->command].needs_operand && !request->operand)
+        return tela_fail(error, TELA_BAD_INPUT, "%s needs a %s; see tela %s --help", name,
+                         commands[request->command].operand, name);
+    return TELA_OK;
+}
+
+void cli_request_free(cli_request *request)
+{
+    for (int i = 0; i < request->override_count; i++) free(request->overrides[i].key);
+    free(request->overrides);
+    *request = (cli_request){0};
+}
+
+/* ---- Help ---- */
+
+static void add_entry(tela_text *text, const char *name, const char *value, const char *help)
+{
+    const int width = 17 - (int)strlen(name);
+    tela_text_format(text, "  %s %-*s %s\n", name, width, value ? value : "", help);
+}
+
+static void add_options(tela_text *text, cli_command command)
+{
+    tela_text_add(text, "\nOptions:\n");
+    for (int i = 0; i < FLAGS; i++)
+        if (takes(command, i)) add_entry(text, flags[i].name, flags[i].value, flags[i].help);
+}
+
+void cli_add_help(tela_text *text, cli_command command)
+{
+    if (command != COMMAND_NONE) {
+        tela_text_format(text, "Usage: tela %s %s [OPTION]...\n\n%s.\n", commands[command].name,
+                         commands[command].operand, commands[command].help);
+        add_options(text, command);
+        return;
+    }
+    tela_text_add(text, "Usage: tela COMMAND [OPTION]...\n\n"
+                        "Tela simulates living tissue.\n\nCommands:\n");
+    for (int i = 0; i < COMMAND_NONE; i++)
+        add_entry(text, commands[i].name, commands[i].operand, commands[i].help);
+    add_options(text, command);
+    tela_text_add(text, "\nModels:");
+    for (int i = 0; tela_model_name(i); i++) tela_text_format(text, " %s", tela_model_name(i));
+    tela_text_format(text,
+                     "\n\nA first run:\n  tela example %s > first.yaml\n  tela run first.yaml\n\n"
+                     "tela COMMAND --help lists a command's options.\n"
+                     "Exit status: 0 done, 2 bad input or usage, 3 stopped by a signal, 1 anything "
+                     "else.\n",
+                     tela_example_name(0));
+}

@@ -1,0 +1,40 @@
+/* The command line: its grammar, its help, and what one asks for. */
+#ifndef TELA_CLI_ARGUMENTS_H
+#define TELA_CLI_ARGUMENTS_H
+
+#include "core/text.h"
+
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_CHECK,
+    COMMAND_EXAMPLE,
+    COMMAND_DESCRIBE,
+    COMMAND_NONE
+} cli_command;
+
+typedef struct {
+    char *key;
+    const char *value;
+} cli_override;
+
+typedef struct {
+    cli_command command;
+    bool help, version;
+    const char *operand; /* the scenario, example or model */
+    const char *folder;
+    cli_override *overrides; /* in the order typed */
+    int override_count;
+    tela_options sim;
+    tela_format format;
+    bool force, quiet;
+} cli_request;
+
+/* *request is for cli_request_free even after a failure. */
+tela_status cli_parse(int count, char **words, cli_request *request, tela_error *error);
+
+void cli_request_free(cli_request *request);
+
+/* Appends the help of one command, or of the program for COMMAND_NONE. */
+void cli_add_help(tela_text *text, cli_command command);
+
+#endif

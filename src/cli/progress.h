@@ -1,0 +1,25 @@
+/* What the user sees of a run while it goes on, and how they stop it. */
+#ifndef TELA_CLI_PROGRESS_H
+#define TELA_CLI_PROGRESS_H
+
+#include "tela.h"
+
+typedef struct {
+    bool quiet, on_terminal;
+    bool drawn;    /* a line that is still to be redrawn is on the terminal */
+    double next_s; /* the wall time of the next line */
+} cli_meter;
+
+cli_meter cli_meter_create(bool quiet);
+
+/* The library's callbacks. `meter` is a cli_meter. */
+bool cli_meter_update(void *meter, const tela_progress *progress);
+void cli_meter_warn(void *meter, const char *message);
+
+/* Takes the line off the terminal, so that something else can be printed. */
+void cli_meter_clear(cli_meter *meter);
+
+/* From now on SIGINT and SIGTERM make cli_meter_update return false. */
+void cli_catch_signals(void);
+
+#endif

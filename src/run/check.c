@@ -1,0 +1,100 @@
+/* What can be said of a scenario without building it. */
+#include <inttypes.h>
+
+#include "run/arguments.h"
+#include "run/c_locale.h"
+#include "run/catalog.h"
+#include "run/setup.h"
+#include "run/words.h"
+#include "scenario/scenario.h"
+
+static void add_size(tela_text *text, const tela_lattice *lattice)
+{
+    double points = 1;
+    tela_text_add(text, "  size    ");
+    for (int axis = 0; axis < lattice->dimensions; axis++) {
+        tela_text_format(text, "%s%" PRId64, axis > 0 ? " x " : "", lattice->size[axis]);
+        points *= (double)lattice->size[axis];
+    }
+    tela_text_format(text, " points (%s), %g um apart\n", tela_count_label(points).text,
+                     1e6 * lattice->spacing);
+}
+
+static void add_disk(tela_text *text, const tela_setup *setup)
+{
+    const int64_t snapshots = tela_snapshot_count(&setup->snapshots, setup->steps);
+    const tela_window window = tela_snapshot_window(&setup->snapshots, setup->outline.focus);
+    tela_text_format(text, "  disk    about %s before compression: %" PRId64 " rows, ",
+                     tela_bytes_label(tela_setup_disk_bytes(setup)).text, tela_setup_rows(setup));
+    if (snapshots == 0)
+        tela_text_add(text, "no snapshots");
+    else
+        tela_text_format(text, "%" PRId64 " snapshot%s of %s points", snapshots,
+                         snapshots == 1 ? "" : "s",
+                         tela_count_label(tela_window_points(window)).text);
+    if (snapshots > 0 && window.stride > 1)
+        tela_text_format(text, " at stride %" PRId64, window.stride);
+    tela_text_add(text, "\n");
+}
+
+static tela_status describe_setup(const tela_setup *setup, char **text, tela_error *error)
+{
+    tela_text lines = {0};
+    tela_text_format(&lines, "The %s scenario is valid.\n", setup->model->schema.name);
+    add_size(&lines, &setup->outline.lattice);
+    tela_text_format(&lines, "  steps   %" PRId64 " of %s, %s in all\n", setup->steps,
+                     tela_time_label(setup->step_s).text,
+                     tela_time_label((double)setup->steps * setup->step_s).text);
+    tela_text_format(&lines, "  memory  about %s, of %s free on %s\n",
+                     tela_bytes_label(setup->outline.memory_bytes).text,
+                     tela_bytes_label((double)setup->device->memory_limit).text,
+                     setup->device->name);
+    add_disk(&lines, setup);
+    if (json_object_size(setup->derived) > 0) tela_text_add(&lines, "Derived numbers:\n");
+    tela_text_add_members(&lines, setup->derived);
+    return tela_text_finish(&lines, text, error);
+}
+
+static tela_status check(const tela_scenario *scenario, const tela_options *options, char **text,
+                         tela_error *error)
+{
+    const tela_model *model = NULL;
+    TELA_TRY(tela_model_of(scenario, &model, error));
+    tela_setup setup;
+    tela_status status = tela_setup_open(model, scenario, options, &setup, error);
+    if (status == TELA_OK && text) status = describe_setup(&setup, text, error);
+    tela_setup_close(&setup);
+    return status;
+}
+
+tela_status tela_scenario_check(const tela_scenario *scenario, const tela_options *options,
+                                char **text, tela_error *error)
+{
+    if (text) *text = NULL;
+    TELA_REQUIRE(scenario, error);
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    return tela_locale_leave(locale, check(scenario, options, text, error));
+}
+
+static tela_status fill_in(const tela_scenario *scenario, char **text, tela_error *error)
+{
+    const tela_model *model = NULL;
+    TELA_TRY(tela_model_of(scenario, &model, error));
+    tela_config *config = NULL;
+    TELA_TRY(tela_config_create(scenario, &model->schema, &config, error));
+    tela_text yaml = {0};
+    tela_config_write(config, &yaml);
+    tela_config_destroy(config);
+    return tela_text_finish(&yaml, text, error);
+}
+
+tela_status tela_scenario_yaml(const tela_scenario *scenario, char **text, tela_error *error)
+{
+    TELA_REQUIRE(text, error);
+    *text = NULL;
+    TELA_REQUIRE(scenario, error);
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    return tela_locale_leave(locale, fill_in(scenario, text, error));
+}

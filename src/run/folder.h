@@ -1,0 +1,48 @@
+/* The run folder: claiming it, and knowing which files in it are Tela's. */
+#ifndef TELA_RUN_FOLDER_H
+#define TELA_RUN_FOLDER_H
+
+#include "device/device.h"
+#include "formats/file.h"
+
+/* Of everything stored in the folder. It goes up when a reader of the old form would go wrong. */
+enum { TELA_FORMAT_VERSION = 1 };
+
+#define TELA_SCENARIO_FILE "scenario.yaml"
+#define TELA_SERIES_FILE "series.csv"
+#define TELA_SUMMARY_FILE "summary.json"
+#define TELA_REPORT_FILE "report.html"
+#define TELA_FIELDS_FOLDER "fields"
+#define TELA_SNAPSHOT_INDEX "snapshots.hdf.series"
+#define TELA_SNAPSHOT_PREFIX "step_"
+#define TELA_SNAPSHOT_SUFFIX ".hdf"
+
+/* How scenario.yaml starts, which tells it from one that a user wrote. */
+#define TELA_SCENARIO_MARK "# Written by Tela"
+
+typedef struct {
+    tela_path path;
+    int lock;       /* the open folder, or -1 */
+    size_t made_at; /* the length of the path of the outermost folder that was made, or 0 */
+} tela_folder;
+
+/* Makes the folder if need be, locks it against other runs and tests that it can be written to.
+ * Without `force` it refuses one that holds results. Changes no file. *folder is for
+ * tela_folder_release even after a failure. */
+tela_status tela_folder_claim(const char *path, bool force, tela_folder *folder, tela_error *error);
+
+/* Removes an earlier run's results and nothing else. scenario.yaml stays until it is replaced, and
+ * one that Tela did not write is renamed, with a warning. */
+tela_status tela_folder_clear(const tela_folder *folder, const tela_device *device,
+                              tela_error *error);
+
+tela_status tela_folder_path(const tela_folder *folder, const char *name, tela_path *path,
+                             tela_error *error);
+
+/* Infinite if the system does not say. */
+double tela_folder_free_bytes(const tela_folder *folder);
+
+/* Unlocks it, and removes the folders that claiming made if they are still empty. */
+void tela_folder_release(tela_folder *folder);
+
+#endif

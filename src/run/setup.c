@@ -1,0 +1,154 @@
+#include "run/setup.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "device/backend.h"
+#include "run/words.h"
+#include "scenario/scenario.h"
+
+static const double most_steps = INT32_MAX;
+
+static tela_status count_steps(tela_setup *setup, tela_error *error)
+{
+    tela_config *config = setup->config;
+    setup->step_s = setup->model->step_s(config);
+    const double steps = config->duration / setup->step_s;
+    if (!(steps <= most_steps))
+        return tela_config_fail(config, "duration", error,
+                                "a duration of %s is %.3g steps of %s, and a run takes at most "
+                                "%.0f; try a shorter duration or a longer step",
+                                tela_time_label(config->duration).text, steps,
+                                tela_time_label(setup->step_s).text, most_steps);
+    setup->steps = tela_step_at(config->duration, setup->step_s);
+    return tela_config_schedule(config, setup->step_s, error);
+}
+
+/* The nearest whole number of steps, and at least one. */
+static int64_t steps_in(const tela_setup *setup, double interval_s)
+{
+    return (int64_t)fmin(fmax(round(interval_s / setup->step_s), 1), most_steps);
+}
+
+static tela_status plan_output(tela_setup *setup, tela_error *error)
+{
+    const tela_output *output = &setup->config->output;
+    setup->series_every = output->series.word < 0 ? steps_in(setup, output->series.value) : 1;
+    const int64_t every = output->fields.word < 0 ? steps_in(setup, output->fields.value) : 0;
+    return tela_snapshot_plan_create(setup->config, &setup->outline, every, &setup->snapshots,
+                                     error);
+}
+
+static tela_status check_memory(const tela_setup *setup, tela_error *error)
+{
+    const tela_outline *outline = &setup->outline;
+    const tela_device *device = setup->device;
+    if (!(outline->memory_bytes <= (double)device->memory_limit)) {
+        tela_config_blame(setup->config, outline->size_key, error,
+                          "this world needs %s of memory, and %s is free on %s; %s",
+                          tela_bytes_label(outline->memory_bytes).text,
+                          tela_bytes_label((double)device->memory_limit).text, device->name,
+                          outline->size_advice);
+        return TELA_NO_MEMORY;
+    }
+    const double rows = (double)tela_setup_rows(setup);
+    const double series_bytes = rows * outline->column_count * sizeof(double);
+    const double host_bytes = (double)tela_host_free_bytes();
+    if (series_bytes > host_bytes) {
+        tela_config_blame(setup->config, "output.series", error,
+                          "a series of %s rows needs %s of memory, and %s is free; try a longer "
+                          "output.series",
+                          tela_count_label(rows).text, tela_bytes_label(series_bytes).text,
+                          tela_bytes_label(host_bytes).text);
+        return TELA_NO_MEMORY;
+    }
+    return TELA_OK;
+}
+
+static void warn_of_rounding(const tela_setup *setup, const char *key, tela_either interval)
+{
+    if (interval.word >= 0 || interval.value >= (double)setup->steps * setup->step_s) return;
+    const double rounded_s = (double)steps_in(setup, interval.value) * setup->step_s;
+    if (fabs(rounded_s - interval.value) <= 1e-9 * rounded_s) return;
+    tela_error warning;
+    tela_config_blame(setup->config, key, &warning,
+                      "%s is %s, which is not a whole number of steps of %s; using %s", key,
+                      tela_time_label(interval.value).text, tela_time_label(setup->step_s).text,
+                      tela_time_label(rounded_s).text);
+    tela_warn(setup->device, "%s", warning.message);
+}
+
+static void warn_of_late_events(const tela_setup *setup)
+{
+    const tela_config *config = setup->config;
+    int first = 0;
+    while (first < config->event_count &&
+           tela_setup_event_step(setup, &config->events[first]) < setup->steps)
+        first++;
+    if (first == config->event_count) return;
+
+    char key[32];
+    (void)snprintf(key, sizeof key, "events.%d", config->events[first].index);
+    char others[48] = "";
+    if (first + 1 < config->event_count)
+        (void)snprintf(others, sizeof others, " (nor the %d after it)",
+                       config->event_count - first - 1);
+    tela_error warning;
+    tela_config_blame(config, key, &warning,
+                      "the event at %s will not happen%s: no step starts that late in a run of %s",
+                      tela_time_label(config->events[first].at).text, others,
+                      tela_time_label(config->duration).text);
+    tela_warn(setup->device, "%s", warning.message);
+}
+
+tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
+                            const tela_options *options, tela_setup *setup, tela_error *error)
+{
+    *setup = (tela_setup){.model = model, .derived = json_object()};
+    if (!setup->derived) return tela_out_of_memory(error, "the derived numbers");
+    if (options && (unsigned)options->simd > TELA_SIMD_AVX512)
+        return tela_fail(error, TELA_BAD_INPUT, "unknown kind of vector instructions %d",
+                         (int)options->simd);
+    TELA_TRY(tela_config_create(scenario, &model->schema, &setup->config, error));
+    TELA_TRY(count_steps(setup, error));
+    TELA_TRY(tela_device_open(options, &setup->device, error));
+    TELA_TRY(model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
+    TELA_TRY(plan_output(setup, error));
+    TELA_TRY(check_memory(setup, error));
+    warn_of_rounding(setup, "output.series", setup->config->output.series);
+    warn_of_rounding(setup, "output.fields", setup->config->output.fields);
+    warn_of_late_events(setup);
+    return TELA_OK;
+}
+
+int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event)
+{
+    if (event->at >= (double)setup->steps * setup->step_s) return INT64_MAX;
+    return tela_step_at(event->at, setup->step_s);
+}
+
+int64_t tela_setup_rows(const tela_setup *setup)
+{
+    return 1 + (setup->steps + setup->series_every - 1) / setup->series_every;
+}
+
+double tela_setup_disk_bytes(const tela_setup *setup)
+{
+    const double number_bytes = 11;
+    const double report_bytes = 1e6;
+    const tela_snapshot_plan *plan = &setup->snapshots;
+    const tela_window window = tela_snapshot_window(plan, setup->outline.focus);
+    return report_bytes +
+           (double)tela_setup_rows(setup) * setup->outline.column_count * number_bytes +
+           (double)tela_snapshot_count(plan, setup->steps) * tela_window_points(window) *
+               plan->point_bytes;
+}
+
+void tela_setup_close(tela_setup *setup)
+{
+    tela_snapshot_plan_free(&setup->snapshots);
+    tela_device_close(setup->device);
+    tela_config_destroy(setup->config);
+    json_decref(setup->derived);
+    *setup = (tela_setup){0};
+}

@@ -1,0 +1,35 @@
+/* A scenario that has passed every check, with the device that it would run on. Making one is quick
+ * at any size and writes nothing. */
+#ifndef TELA_RUN_SETUP_H
+#define TELA_RUN_SETUP_H
+
+#include "models/model.h"
+#include "run/snapshot_plan.h"
+
+typedef struct {
+    const tela_model *model;
+    tela_config *config;
+    tela_device *device;
+    tela_outline outline;
+    json_t *derived;
+    double step_s;
+    int64_t steps;
+    int64_t series_every; /* steps */
+    tela_snapshot_plan snapshots;
+} tela_setup;
+
+/* `options` may be NULL. *setup is for tela_setup_close even after a failure. */
+tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
+                            const tela_options *options, tela_setup *setup, tela_error *error);
+
+/* How many steps come before an event; INT64_MAX if the run ends first. */
+int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event);
+
+int64_t tela_setup_rows(const tela_setup *setup);
+
+/* Of the run folder, if things happen where the model expects and nothing compresses. */
+double tela_setup_disk_bytes(const tela_setup *setup);
+
+void tela_setup_close(tela_setup *setup);
+
+#endif

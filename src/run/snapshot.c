@@ -1,0 +1,178 @@
+#include "run/snapshot.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/vtkhdf.h"
+#include "run/json.h"
+
+typedef struct {
+    tela_sim *sim;
+    tela_window window;
+} snapshot_source;
+
+static tela_status read_points(void *user, int array, tela_box points, float *values,
+                               tela_error *error)
+{
+    const snapshot_source *source = user;
+    const tela_window *window = &source->window;
+    const tela_setup *setup = &source->sim->setup;
+    tela_box box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.from[axis] = window->box.from[axis] + points.from[axis] * window->stride;
+        box.to[axis] = window->box.from[axis] + (points.to[axis] - 1) * window->stride + 1;
+    }
+    return setup->model->read_field(source->sim->state, setup->snapshots.fields[array], box,
+                                    window->stride, values, error);
+}
+
+/* "55 x 267 x 183 points, cropped to where something has happened, at stride 2" */
+static void add_note(tela_text *note, const tela_setup *setup, tela_window window)
+{
+    const tela_lattice *lattice = &setup->outline.lattice;
+    bool cropped = false;
+    for (int axis = 0; axis < lattice->dimensions; axis++) {
+        tela_text_format(note, "%s%" PRId64, axis > 0 ? " x " : "", tela_window_size(window, axis));
+        cropped |= window.box.to[axis] - window.box.from[axis] < lattice->size[axis];
+    }
+    const char *crop = setup->snapshots.has_region ? "cropped to output.region"
+                                                   : "cropped to where something has happened";
+    tela_text_format(note, " points, %s", cropped ? crop : "the whole world");
+    if (window.stride > 1) tela_text_format(note, ", at stride %" PRId64, window.stride);
+}
+
+static json_t *point_json(const int64_t point[3])
+{
+    return json_pack("[III]", (json_int_t)point[0], (json_int_t)point[1], (json_int_t)point[2]);
+}
+
+static json_t *make_record(const tela_sim *sim, const char *file, tela_window window)
+{
+    tela_text note = {0};
+    add_note(&note, &sim->setup, window);
+    json_t *record =
+        json_pack("{ss sI sf so so sI ss}", "file", file, "step", (json_int_t)sim->done, "time_s",
+                  (double)sim->done * sim->setup.step_s, "from", point_json(window.box.from), "to",
+                  point_json(window.box.to), "stride", (json_int_t)window.stride, "note",
+                  note.failed ? NULL : note.data);
+    tela_text_free(&note);
+    return record;
+}
+
+/* What the file says of itself: its record, and what a reader needs without summary.json. */
+static json_t *make_notes(const tela_setup *setup, json_t *record)
+{
+    json_t *notes =
+        json_pack("{si ss ss ss}", "format_version", TELA_FORMAT_VERSION, "version", tela_version(),
+                  "model", setup->model->schema.name, "length_unit", "mm");
+    if (json_object_update(notes, record) == 0 && json_object_del(notes, "file") == 0) return notes;
+    json_decref(notes);
+    return NULL;
+}
+
+static tela_status write_image(tela_sim *sim, tela_window window, json_t *record, const char *path,
+                               tela_error *error)
+{
+    const tela_setup *setup = &sim->setup;
+    const tela_snapshot_plan *plan = &setup->snapshots;
+    const double patch_mm = 1e3 * setup->outline.lattice.spacing;
+    snapshot_source source = {sim, window};
+    tela_vtkhdf_array *arrays = calloc((size_t)plan->field_count + 1, sizeof *arrays);
+    tela_vtkhdf_image image = {.spacing = patch_mm * (double)window.stride,
+                               .arrays = arrays,
+                               .array_count = plan->field_count,
+                               .notes = make_notes(setup, record),
+                               .read = read_points,
+                               .user = &source};
+    for (int axis = 0; axis < 3; axis++) {
+        image.size[axis] = tela_window_size(window, axis);
+        image.origin[axis] = patch_mm * ((double)window.box.from[axis] + 0.5);
+    }
+    for (int i = 0; arrays && i < plan->field_count; i++) {
+        const tela_field *field = &setup->outline.fields[plan->fields[i]];
+        arrays[i] = (tela_vtkhdf_array){field->name, field->unit, field->help, field->codes};
+    }
+    const tela_status status = arrays && image.notes ? tela_vtkhdf_write(path, &image, error)
+                                                     : tela_out_of_memory(error, "a snapshot");
+    json_decref(image.notes);
+    free(arrays);
+    return status;
+}
+
+typedef struct {
+    const char *name;
+    double seconds;
+} time_unit;
+
+/* That of the series' first column, so that ParaView shows the same times as series.csv. */
+static time_unit series_time_unit(const tela_series *series)
+{
+    static const time_unit units[] = {
+        {"s", 1}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    const char *ending = strrchr(series->names[0], '_');
+    for (int i = 0; ending && i < TELA_COUNT(units); i++)
+        if (strcmp(ending + 1, units[i].name) == 0) return units[i];
+    return units[0];
+}
+
+static tela_status write_index(const tela_sim *sim, const tela_folder *folder,
+                               const json_t *records, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_INDEX, &path, error));
+    const time_unit unit = series_time_unit(&sim->series);
+    json_t *index =
+        json_pack("{ss ss s[]}", "file-series-version", "1.0", "time_unit", unit.name, "files");
+    bool whole = index != NULL;
+    for (size_t i = 0; whole && i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        const char *file = json_string_value(json_object_get(record, "file"));
+        const double time_s = json_real_value(json_object_get(record, "time_s"));
+        json_t *entry = json_pack("{ss sf}", "name", file + strlen(TELA_FIELDS_FOLDER "/"), "time",
+                                  time_s / unit.seconds);
+        whole = json_array_append_new(json_object_get(index, "files"), entry) == 0;
+    }
+    const tela_status status = whole ? tela_json_write(index, path.text, error)
+                                     : tela_out_of_memory(error, "the index of snapshots");
+    json_decref(index);
+    return status;
+}
+
+static bool is_taken(const json_t *records, int64_t step)
+{
+    const size_t count = json_array_size(records);
+    return count > 0 &&
+           json_integer_value(json_object_get(json_array_get(records, count - 1), "step")) == step;
+}
+
+tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t *records,
+                               tela_error *error)
+{
+    if (is_taken(records, sim->done)) return TELA_OK;
+    const tela_snapshot_plan *plan = &sim->setup.snapshots;
+    tela_box extent = plan->region;
+    if (!plan->has_region) TELA_TRY(sim->setup.model->extent(sim->state, &extent, error));
+    const tela_window window = tela_snapshot_window(plan, extent);
+
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER, &path, error));
+    if (mkdir(path.text, 0777) != 0 && errno != EEXIST)
+        return tela_file_fail(error, "create the folder", path.text);
+    char file[64];
+    (void)snprintf(file, sizeof file,
+                   TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_PREFIX "%06" PRId64 TELA_SNAPSHOT_SUFFIX,
+                   sim->done);
+    TELA_TRY(tela_folder_path(folder, file, &path, error));
+
+    json_t *record = make_record(sim, file, window);
+    if (!record) return tela_out_of_memory(error, "a snapshot");
+    tela_status status = write_image(sim, window, record, path.text, error);
+    if (status == TELA_OK && json_array_append(records, record) != 0)
+        status = tela_out_of_memory(error, "a snapshot");
+    json_decref(record);
+    return status == TELA_OK ? write_index(sim, folder, records, error) : status;
+}

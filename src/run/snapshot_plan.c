@@ -1,0 +1,150 @@
+#include "run/snapshot_plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/words.h"
+
+static const double most_points = 1 << 24; /* unless the scenario gives a stride */
+
+tela_status tela_find_field(const tela_outline *outline, const char *name, int *field,
+                            tela_error *error)
+{
+    for (*field = 0; *field < outline->field_count; ++*field)
+        if (strcmp(outline->fields[*field].name, name) == 0) return TELA_OK;
+    const char **names = calloc((size_t)outline->field_count + 1, sizeof *names);
+    if (!names) return tela_out_of_memory(error, "a list of names");
+    for (int i = 0; i < outline->field_count; i++) names[i] = outline->fields[i].name;
+    tela_say_unknown(error, "field", name, names);
+    free((void *)names);
+    return TELA_BAD_INPUT;
+}
+
+static void include_field(tela_snapshot_plan *plan, const tela_outline *outline, int field)
+{
+    for (int i = 0; i < plan->field_count; i++)
+        if (plan->fields[i] == field) return;
+    plan->fields[plan->field_count++] = field;
+    plan->point_bytes += outline->fields[field].codes ? sizeof(uint8_t) : sizeof(float);
+}
+
+static tela_status choose_fields(const tela_config *config, const tela_outline *outline,
+                                 tela_snapshot_plan *plan, tela_error *error)
+{
+    plan->fields = calloc((size_t)outline->field_count + 1, sizeof *plan->fields);
+    if (!plan->fields) return tela_out_of_memory(error, "the snapshots' fields");
+    const tela_list include = config->output.include;
+    const char *const *names = include.items;
+    for (int i = 0; i < (include.count > 0 ? include.count : outline->field_count); i++) {
+        int field = i;
+        tela_error cause;
+        if (include.count > 0 && tela_find_field(outline, names[i], &field, &cause) != TELA_OK)
+            return tela_config_fail(config, "output.include", error, "output.include: %s",
+                                    cause.message);
+        include_field(plan, outline, field);
+    }
+    return TELA_OK;
+}
+
+/* A shape's lowest and highest coordinate along one axis. */
+static tela_range shape_span(const tela_shape *shape, int axis)
+{
+    if (shape->kind == TELA_SHAPE_BOX)
+        return (tela_range){fmin(shape->from.at[axis], shape->to.at[axis]),
+                            fmax(shape->from.at[axis], shape->to.at[axis])};
+    return (tela_range){shape->centre.at[axis] - shape->radius,
+                        shape->centre.at[axis] + shape->radius};
+}
+
+/* The points whose cubes the region's bounding box cuts. A flat region gets one layer. */
+static tela_status place_region(const tela_config *config, const tela_lattice *lattice,
+                                tela_box *box, tela_error *error)
+{
+    const tela_shape *shape = &config->output.region;
+    const bool is_box = shape->kind == TELA_SHAPE_BOX;
+    const int first_count = is_box ? shape->from.count : shape->centre.count;
+    if (first_count != lattice->dimensions || (is_box && shape->to.count != first_count))
+        return tela_config_fail(config, "output.region", error,
+                                "each point of output.region needs %d coordinates, since the world "
+                                "is %d-D",
+                                lattice->dimensions, lattice->dimensions);
+
+    const double rounding = 1e-6; /* of a patch, so that a face on a boundary adds no layer */
+    *box = (tela_box){.to = {1, 1, 1}};
+    for (int axis = 0; axis < lattice->dimensions; axis++) {
+        const tela_range span = shape_span(shape, axis);
+        const double size = (double)lattice->size[axis];
+        const double from = floor(span.low / lattice->spacing + rounding);
+        const double to = fmax(ceil(span.high / lattice->spacing - rounding), from + 1);
+        if (from >= size || to <= 0)
+            return tela_config_fail(config, "output.region", error,
+                                    "output.region is outside the world: along %c it spans %g to "
+                                    "%g mm, and the world 0 to %g mm",
+                                    "xyz"[axis], 1e3 * span.low, 1e3 * span.high,
+                                    1e3 * size * lattice->spacing);
+        box->from[axis] = (int64_t)fmax(from, 0);
+        box->to[axis] = (int64_t)fmin(to, size);
+    }
+    return TELA_OK;
+}
+
+tela_status tela_snapshot_plan_create(const tela_config *config, const tela_outline *outline,
+                                      int64_t every, tela_snapshot_plan *plan, tela_error *error)
+{
+    const tela_output *output = &config->output;
+    *plan = (tela_snapshot_plan){.wanted = output->fields.word != TELA_FIELDS_NEVER,
+                                 .every = every,
+                                 .has_region = output->region.kind != TELA_SHAPE_NONE};
+    if (output->stride.word < 0) {
+        const double stride = output->stride.value;
+        if (stride < 1 || stride != floor(stride))
+            return tela_config_fail(config, "output.stride", error,
+                                    "output.stride is %g; give a whole number from 1 up, or auto",
+                                    stride);
+        plan->stride = (int64_t)fmin(stride, INT32_MAX);
+    }
+    if (plan->has_region) TELA_TRY(place_region(config, &outline->lattice, &plan->region, error));
+    return choose_fields(config, outline, plan, error);
+}
+
+int64_t tela_snapshot_count(const tela_snapshot_plan *plan, int64_t steps)
+{
+    if (!plan->wanted) return 0;
+    return plan->every > 0 ? 1 + (steps + plan->every - 1) / plan->every : 1;
+}
+
+static tela_window window_at_stride(const tela_snapshot_plan *plan, tela_box extent, int64_t stride)
+{
+    if (plan->has_region) return (tela_window){plan->region, stride};
+    /* Start on a multiple of the stride, so that a growing extent keeps sampling the same points.
+     */
+    for (int axis = 0; axis < 3; axis++) extent.from[axis] -= extent.from[axis] % stride;
+    return (tela_window){extent, stride};
+}
+
+tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent)
+{
+    tela_window window = window_at_stride(plan, extent, plan->stride > 0 ? plan->stride : 1);
+    while (plan->stride == 0 && tela_window_points(window) > most_points)
+        window = window_at_stride(plan, extent, window.stride + 1);
+    return window;
+}
+
+void tela_snapshot_plan_free(tela_snapshot_plan *plan)
+{
+    free(plan->fields);
+    *plan = (tela_snapshot_plan){0};
+}
+
+int64_t tela_window_size(tela_window window, int axis)
+{
+    return (window.box.to[axis] - window.box.from[axis] - 1) / window.stride + 1;
+}
+
+double tela_window_points(tela_window window)
+{
+    double points = 1;
+    for (int axis = 0; axis < 3; axis++) points *= (double)tela_window_size(window, axis);
+    return points;
+}

@@ -1,0 +1,44 @@
+/* When a run takes snapshots, and of what. */
+#ifndef TELA_RUN_SNAPSHOT_PLAN_H
+#define TELA_RUN_SNAPSHOT_PLAN_H
+
+#include "models/model.h"
+
+/* Every `stride`th point of a box. */
+typedef struct {
+    tela_box box;
+    int64_t stride;
+} tela_window;
+
+typedef struct {
+    bool wanted;
+    int64_t every; /* steps; 0 for only the end */
+    int *fields;   /* indices into the outline's */
+    int field_count;
+    double point_bytes; /* of those fields together, uncompressed */
+    bool has_region;
+    tela_box region;
+    int64_t stride; /* 0 to choose one */
+} tela_snapshot_plan;
+
+/* Checks the scenario's `output` against the model's outline. *plan is for
+ * tela_snapshot_plan_free even after a failure. */
+tela_status tela_snapshot_plan_create(const tela_config *config, const tela_outline *outline,
+                                      int64_t every, tela_snapshot_plan *plan, tela_error *error);
+
+int64_t tela_snapshot_count(const tela_snapshot_plan *plan, int64_t steps);
+
+/* What a snapshot holds when something has happened in the box `extent`. */
+tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent);
+
+void tela_snapshot_plan_free(tela_snapshot_plan *plan);
+
+/* How many points it has along one axis, and in all. */
+int64_t tela_window_size(tela_window window, int axis);
+double tela_window_points(tela_window window);
+
+/* The index of the field `name`. */
+tela_status tela_find_field(const tela_outline *outline, const char *name, int *field,
+                            tela_error *error);
+
+#endif

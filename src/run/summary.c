@@ -1,0 +1,110 @@
+#include "run/summary.h"
+
+#include <inttypes.h>
+
+#include "run/folder.h"
+#include "run/words.h"
+
+static const char *status_name(tela_status status)
+{
+    if (status == TELA_OK) return "done";
+    return status == TELA_STOPPED ? "stopped" : "failed";
+}
+
+static json_t *hash_json(const tela_outcome *outcome)
+{
+    return outcome->results ? json_sprintf("%016" PRIx64, outcome->hash) : json_null();
+}
+
+/* A message can quote a path that is not UTF-8, and the summary must not fail on that. */
+static json_t *failure_json(const tela_outcome *outcome)
+{
+    json_t *message = outcome->failure ? json_string(outcome->failure) : NULL;
+    return message ? message : json_null();
+}
+
+json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)
+{
+    static const char *const simd_names[] = {[TELA_SIMD_BASELINE] = "baseline",
+                                             [TELA_SIMD_AVX2] = "avx2",
+                                             [TELA_SIMD_AVX512] = "avx512"};
+    const tela_setup *setup = &sim->setup;
+    const tela_device *device = setup->device;
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"format_version", json_integer(TELA_FORMAT_VERSION)},
+        {"model", json_string(setup->model->schema.name)},
+        {"version", json_string(tela_version())},
+        {"status", json_string(status_name(outcome->status))},
+        {"error", failure_json(outcome)},
+        {"seed", json_integer(setup->config->seed)},
+        {"device", json_string(device->kind == TELA_DEVICE_CUDA ? "cuda" : "cpu")},
+        {"device_name", json_string(device->name)},
+        {"simd", json_string(simd_names[device->simd])},
+        {"threads", json_integer(device->threads)},
+        {"ranks", json_integer(1)},
+        {"steps", json_integer(sim->done)},
+        {"resumed_at_step", json_integer(0)},
+        {"setup_s", json_real(outcome->setup_s)},
+        {"step_s", json_real(outcome->step_s)},
+        {"wall_s", json_real(outcome->wall_s)},
+        {"peak_bytes", json_integer((json_int_t)device->peak_bytes)},
+        {"state_hash", hash_json(outcome)},
+        {"results", outcome->results ? json_incref(outcome->results) : json_object()},
+        {"derived", json_incref(setup->derived)},
+        {"snapshots", json_incref(outcome->snapshots)},
+    };
+    json_t *summary = json_object();
+    bool whole = true;
+    for (int i = 0; i < TELA_COUNT(members); i++) /* takes each value, even when it fails */
+        if (json_object_set_new(summary, members[i].key, members[i].value) != 0) whole = false;
+    if (whole) return summary;
+    json_decref(summary);
+    return NULL;
+}
+
+static void add_speed(tela_text *text, const tela_sim *sim, const tela_outcome *outcome)
+{
+    const tela_device *device = sim->setup.device;
+    tela_text_format(text, "Simulated %s in %s on ",
+                     tela_time_label((double)sim->done * sim->setup.step_s).text,
+                     tela_time_label(outcome->wall_s).text);
+    if (device->kind == TELA_DEVICE_CUDA)
+        tela_text_add(text, device->name);
+    else
+        tela_text_format(text, "%d CPU thread%s", device->threads, device->threads == 1 ? "" : "s");
+    if (sim->done > 0)
+        tela_text_format(text, ", at %s a step",
+                         tela_time_label(outcome->step_s / (double)sim->done).text);
+    tela_text_format(text, ", with %s of state.\n",
+                     tela_bytes_label((double)device->peak_bytes).text);
+}
+
+static void add_snapshots(tela_text *text, const json_t *records, const char *folder)
+{
+    const size_t count = json_array_size(records);
+    if (count == 0) return;
+    const json_t *last = json_array_get(records, count - 1);
+    const char *note = json_string_value(json_object_get(last, "note"));
+    if (count == 1)
+        tela_text_format(text, "Snapshot: %s/%s (%s)\n", folder,
+                         json_string_value(json_object_get(last, "file")), note);
+    else
+        tela_text_format(text,
+                         "Snapshots: %s/" TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_INDEX
+                         " (%zu; the last has %s)\n",
+                         folder, count, note);
+}
+
+tela_status tela_summary_text(const tela_sim *sim, const tela_outcome *outcome, const char *folder,
+                              char **text, tela_error *error)
+{
+    tela_text lines = {0};
+    add_speed(&lines, sim, outcome);
+    tela_text_add_members(&lines, outcome->results);
+    add_snapshots(&lines, outcome->snapshots, folder);
+    tela_text_format(&lines, "Report: %s/" TELA_REPORT_FILE "\n", folder);
+    return tela_text_finish(&lines, text, error);
+}

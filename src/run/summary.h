@@ -1,0 +1,22 @@
+/* How a run went: as summary.json, and in a few lines for a person. */
+#ifndef TELA_RUN_SUMMARY_H
+#define TELA_RUN_SUMMARY_H
+
+#include "run/sim.h"
+
+typedef struct {
+    tela_status status;  /* TELA_OK, TELA_STOPPED or a failure */
+    const char *failure; /* the message of a failure */
+    double setup_s, step_s, wall_s;
+    json_t *snapshots;
+    json_t *results; /* NULL if the state could not be read, and then there is no hash either */
+    uint64_t hash;
+} tela_outcome;
+
+/* NULL if memory runs out. */
+json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome);
+
+tela_status tela_summary_text(const tela_sim *sim, const tela_outcome *outcome, const char *folder,
+                              char **text, tela_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+tela_test(report tela_run)
