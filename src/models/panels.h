@@ -40,32 +40,31 @@ typedef struct {
 
 /* ---- Pictures: every view, of every slice, at a few moments ---- */
 
-enum { TELA_MOST_SLICES = 3 };
+enum { TELA_MOST_SLICES = 3, TELA_MOST_INPUTS = 8 };
 
 typedef struct {
     char title[128];
-    tela_box box;     /* inside the lattice, and one point thick along the third axis */
-    int across, down; /* the axes that run to the right and downwards */
-    int64_t reach;    /* points on either side of it in which a view's `markers` are sought */
+    tela_box box;       /* inside the lattice, and one point thick along the third axis */
+    int across, down;   /* the axes that run to the right and downwards */
+    int64_t reach;      /* points on either side of it in which a view's `markers` are sought */
+    double marker_size; /* m; a marker is never drawn smaller than a point */
 } tela_slice;
 
 /* A line of a legend. */
 typedef struct {
     const char *label;
     tela_colour colour;
-    bool ring; /* for a marker: hollow */
 } tela_key;
 
-/* Either one `field` on a colour scale, or a picture that the model paints. */
+/* Its one field on a colour scale or, if there is `paint`, a picture that the model paints. */
 typedef struct {
     const char *title, *note;
-    const char *field;
-
-    const char *const *inputs;                 /* names of fields; ends with NULL */
-    tela_colour (*paint)(const float *values); /* `values` has one for each input */
+    int fields[TELA_MOST_INPUTS]; /* indices into the outline's */
+    int field_count;
+    tela_colour (*paint)(const float *values); /* `values` has one for each field */
     const tela_key *keys;                      /* explain what `paint` does */
-    const char *markers;         /* a field of codes, drawn on top as dots where it is not 0 */
-    const tela_key *marker_keys; /* for codes 1, 2, ... */
+    /* If there are markers, the last field holds codes, and 1, 2, ... are drawn on top as dots. */
+    const tela_key *markers;
 } tela_view;
 
 /* ---- Checks of a run against what is known ---- */

@@ -1,0 +1,76 @@
+#include "formats/html.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char *entity_of(unsigned char byte)
+{
+    switch (byte) {
+    case '&': return "&amp;";
+    case '<': return "&lt;";
+    case '>': return "&gt;";
+    case '"': return "&quot;";
+    case '\'': return "&#39;";
+    case '\n':
+    case '\t': return NULL;
+    default: return byte < ' ' ? "&#xfffd;" : NULL; /* no page may hold a control character */
+    }
+}
+
+void tela_html_text(tela_text *html, const char *string)
+{
+    for (; *string; string++) {
+        const char *entity = entity_of((unsigned char)*string);
+        if (entity)
+            tela_text_add(html, entity);
+        else
+            tela_text_add_bytes(html, string, 1);
+    }
+}
+
+void tela_html_wrap(tela_text *html, const char *before, const char *string, const char *after)
+{
+    if (!string || !string[0]) return;
+    tela_text_add(html, before);
+    tela_html_text(html, string);
+    tela_text_add(html, after);
+}
+
+void tela_html_base64(tela_text *html, const void *bytes, size_t count)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const unsigned char *in = bytes;
+    for (size_t at = 0; at < count; at += 3) {
+        const size_t taken = count - at < 3 ? count - at : 3;
+        uint32_t bits = 0;
+        for (size_t i = 0; i < taken; i++) bits |= (uint32_t)in[at + i] << (16 - 8 * i);
+        char out[] = "====";
+        for (size_t i = 0; i <= taken; i++) out[i] = digits[(bits >> (18 - 6 * i)) & 63];
+        tela_text_add_bytes(html, out, 4);
+    }
+}
+
+tela_status tela_html_image(tela_text *html, const tela_image *image, const char *description,
+                            tela_error *error)
+{
+    tela_text png = {0};
+    const tela_status status = tela_png_encode(image, &png, error);
+    if (status == TELA_OK) {
+        tela_text_format(html, "<img width=\"%d\" height=\"%d\" alt=\"", image->width,
+                         image->height);
+        tela_html_text(html, description);
+        tela_text_add(html, "\" src=\"data:image/png;base64,");
+        tela_html_base64(html, png.data, png.length);
+        tela_text_add(html, "\"/>");
+    }
+    tela_text_free(&png);
+    return status;
+}
+
+tela_label tela_number_label(double value)
+{
+    tela_label label;
+    const bool whole = fabs(value) >= 100 && fabs(value) < 1e12;
+    (void)snprintf(label.text, sizeof label.text, whole ? "%.0f" : "%.3g", value);
+    return label;
+}

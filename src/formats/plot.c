@@ -1,0 +1,172 @@
+#include "formats/plot.h"
+
+#include <math.h>
+
+#include "formats/html.h"
+
+enum { LEFT = 42, RIGHT = 10, TOP = 10, BOTTOM = 36 }; /* margins, in pixels */
+
+typedef struct {
+    double low, high, step;
+    double from, to; /* the pixels of `low` and `high` */
+} axis;
+
+double tela_round_step(double least)
+{
+    const double power = pow(10, floor(log10(least)));
+    const double digit = least / power - 1e-9;
+    return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+}
+
+static double pixel_of(axis a, double value)
+{
+    return a.from + (value - a.low) / (a.high - a.low) * (a.to - a.from);
+}
+
+static int tick_count(axis a)
+{
+    return 1 + (int)floor((a.high - a.low) / a.step + 1e-6);
+}
+
+static double time_at(const tela_plot *plot, int64_t row)
+{
+    return tela_series_at(plot->series, row, 0) * plot->time_scale;
+}
+
+static axis time_axis(const tela_plot *plot)
+{
+    const double end = plot->series->rows > 0 ? time_at(plot, plot->series->rows - 1) : 0;
+    axis a = {.high = end > 0 ? end : 1, .from = LEFT, .to = plot->width - RIGHT};
+    a.step = tela_round_step(a.high * 27 / (a.to - a.from));
+    return a;
+}
+
+/* It always takes in zero, so that heights can be compared by eye. */
+static axis value_axis(const tela_plot *plot)
+{
+    double low = 0, high = 0;
+    if (plot->level_label) {
+        low = fmin(low, plot->level);
+        high = fmax(high, plot->level);
+    }
+    for (int i = 0; i < plot->curve_count; i++) {
+        for (int64_t row = 0; row < plot->series->rows; row++) {
+            const double value = tela_series_at(plot->series, row, plot->curves[i].column);
+            if (!isfinite(value)) continue;
+            low = fmin(low, value);
+            high = fmax(high, value);
+        }
+    }
+    if (high - low < 1e-30) high = low + 1;
+    axis a = {.from = plot->height - BOTTOM, .to = TOP};
+    a.step = tela_round_step((high - low) * 20 / (a.from - a.to));
+    a.low = a.step * floor(low / a.step + 1e-6);
+    a.high = a.step * ceil(high / a.step - 1e-6);
+    return a;
+}
+
+static void add_axes(const tela_plot *plot, axis x, axis y, tela_text *svg)
+{
+    const bool large = fmax(y.high, -y.low) >= 1e4;
+    for (int tick = 0; tick < tick_count(y); tick++) {
+        const double value = y.step * (round(y.low / y.step) + tick), at = pixel_of(y, value);
+        tela_text_format(svg,
+                         "<path class=\"%s\" d=\"M%.0f %.1fH%.0f\"/>"
+                         "<text x=\"%.0f\" y=\"%.1f\" dy=\".33em\" text-anchor=\"end\">%s</text>",
+                         tick == 0 ? "axis" : "grid", x.from, at, x.to, x.from - 6, at,
+                         large ? tela_count_label(value).text : tela_number_label(value).text);
+    }
+    for (int tick = 0; tick < tick_count(x); tick++) {
+        const double at = pixel_of(x, tick * x.step);
+        tela_text_format(svg,
+                         "<path class=\"axis\" d=\"M%.1f %.0fv4\"/>"
+                         "<text x=\"%.1f\" y=\"%.0f\" text-anchor=\"middle\">%g</text>",
+                         at, y.from, at, y.from + 17, tick * x.step);
+    }
+    tela_text_format(svg, "<text x=\"%.0f\" y=\"%d\" text-anchor=\"middle\">", (x.from + x.to) / 2,
+                     plot->height - 3);
+    tela_html_text(svg, plot->time_label);
+    tela_text_add(svg, "</text>");
+}
+
+static void add_marks(const tela_plot *plot, axis x, axis y, tela_text *svg)
+{
+    for (int i = 0; i < plot->event_count; i++) {
+        if (plot->events[i] > x.high) continue;
+        tela_text_format(svg, "<path class=\"event\" d=\"M%.1f %.0fV%.0fl-3.5-6h7l-3.5 6\"/>",
+                         pixel_of(x, plot->events[i]), y.from, y.to);
+    }
+    if (!plot->level_label) return;
+    const double at = pixel_of(y, plot->level);
+    tela_text_format(svg,
+                     "<path class=\"level\" d=\"M%.0f %.1fH%.0f\"/>"
+                     "<text x=\"%.0f\" y=\"%.1f\" dy=\"1.1em\" text-anchor=\"end\">",
+                     x.from, at, x.to, x.to, at);
+    tela_html_text(svg, plot->level_label);
+    tela_text_add(svg, "</text>");
+}
+
+/* The rows that fall in one column of pixels. */
+typedef struct {
+    int64_t lowest, highest; /* -1 if none is finite */
+    int64_t end;
+} bucket;
+
+static bucket bucket_from(const tela_plot *plot, int column, axis x, int64_t begin)
+{
+    const tela_series *series = plot->series;
+    const double edge = floor(pixel_of(x, time_at(plot, begin))) + 1;
+    bucket b = {-1, -1, begin};
+    double low = INFINITY, high = -INFINITY;
+    do {
+        const double value = tela_series_at(series, b.end, column);
+        if (isfinite(value) && value < low) {
+            low = value;
+            b.lowest = b.end;
+        }
+        if (isfinite(value) && value > high) {
+            high = value;
+            b.highest = b.end;
+        }
+        b.end++;
+    } while (b.end < series->rows && pixel_of(x, time_at(plot, b.end)) < edge);
+    return b;
+}
+
+static void add_point(const tela_plot *plot, int column, axis x, axis y, int64_t row,
+                      tela_text *svg)
+{
+    tela_text_format(svg, "%.1f,%.1f ", pixel_of(x, time_at(plot, row)),
+                     pixel_of(y, tela_series_at(plot->series, row, column)));
+}
+
+static void add_curve(const tela_plot *plot, struct tela_plot_curve curve, axis x, axis y,
+                      tela_text *svg)
+{
+    tela_text_format(svg, "<polyline class=\"curve ink%d\" points=\"", (int)curve.ink);
+    for (int64_t row = 0; row < plot->series->rows;) {
+        const bucket b = bucket_from(plot, curve.column, x, row);
+        row = b.end;
+        if (b.lowest < 0) continue;
+        const int64_t first = b.lowest < b.highest ? b.lowest : b.highest;
+        const int64_t second = b.lowest < b.highest ? b.highest : b.lowest;
+        add_point(plot, curve.column, x, y, first, svg);
+        /* A lone row is written twice, which draws a dot. */
+        if (second != first || plot->series->rows == 1)
+            add_point(plot, curve.column, x, y, second, svg);
+    }
+    tela_text_add(svg, "\"/>");
+}
+
+void tela_plot_svg(const tela_plot *plot, tela_text *svg)
+{
+    const axis x = time_axis(plot), y = value_axis(plot);
+    tela_text_format(svg, "<svg class=\"plot\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"",
+                     plot->width, plot->height);
+    tela_html_text(svg, plot->title);
+    tela_text_add(svg, "\">");
+    add_axes(plot, x, y, svg);
+    add_marks(plot, x, y, svg);
+    for (int i = 0; i < plot->curve_count; i++) add_curve(plot, plot->curves[i], x, y, svg);
+    tela_text_add(svg, "</svg>");
+}

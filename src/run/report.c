@@ -1,0 +1,204 @@
+/* Chooses the moments to show, and captures the slices as the run passes them. */
+#include "run/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "run/report_parts.h"
+
+/* A larger slice is read at a stride, which bounds the page's size whatever the world's. */
+enum { MOST_SIDE = 720, MOST_POINTS = 120000 };
+
+/* Inserts in order, unless that step is there already or there is no room. */
+static void plan_moment(tela_report *report, report_moment moment)
+{
+    int at = 0;
+    while (at < report->planned_count && report->planned[at].step < moment.step) at++;
+    if (at < report->planned_count && report->planned[at].step == moment.step) return;
+    if (report->planned_count == REPORT_MOMENTS) return;
+    for (int i = report->planned_count++; i > at; i--) report->planned[i] = report->planned[i - 1];
+    report->planned[at] = moment;
+}
+
+static bool planned_near(const tela_report *report, double step)
+{
+    for (int i = 0; i < report->planned_count; i++)
+        if (fabs((double)report->planned[i].step - step) <= 0.05 * step) return true;
+    return false;
+}
+
+static void plan_moments(tela_report *report, int64_t steps)
+{
+    const tela_config *config = report->config;
+    plan_moment(report, (report_moment){0});
+    plan_moment(report, (report_moment){steps});
+
+    /* An act first shows after the step that it comes before. Acts leave room for two others. */
+    for (int i = 0; i < config->event_count && report->planned_count < REPORT_MOMENTS - 2; i++) {
+        const tela_event *event = &config->events[i];
+        const double step = ceil(event->at / report->step_s - 1e-6) + 1;
+        if (event->act != TELA_EVENT_SET && step < (double)steps && !planned_near(report, step))
+            plan_moment(report, (report_moment){(int64_t)step, config->schema->acts[event->act]});
+    }
+    for (const double *at_s = report->panels->moments_s; at_s && *at_s > 0; at_s++) {
+        const double step = round(*at_s / report->step_s);
+        if (step < (double)steps && !planned_near(report, step))
+            plan_moment(report, (report_moment){(int64_t)step});
+    }
+    for (int i = 1; i < REPORT_MOMENTS - 1; i++)
+        plan_moment(report, (report_moment){steps * i / (REPORT_MOMENTS - 1)});
+}
+
+static int64_t points_along(const tela_slice *slice, int axis, int64_t stride)
+{
+    return (slice->box.to[axis] - slice->box.from[axis] + stride - 1) / stride;
+}
+
+static tela_status plan_figure(report_figure *figure, const tela_slice *slice,
+                               const tela_view *view, tela_error *error)
+{
+    int64_t stride = 0, width = 0, height = 0;
+    do {
+        stride += 1 + stride / 8;
+        width = points_along(slice, slice->across, stride);
+        height = points_along(slice, slice->down, stride);
+    } while (width > MOST_SIDE || height > MOST_SIDE || width * height > MOST_POINTS);
+    *figure = (report_figure){view, slice, stride, (int)width, (int)height};
+
+    const size_t points = (size_t)(REPORT_MOMENTS * width * height);
+    if (view->paint) {
+        figure->painted = calloc(points, sizeof *figure->painted);
+        if (!figure->painted) return tela_out_of_memory(error, "the report's pictures");
+    }
+    if (!view->paint || view->markers) {
+        figure->values = calloc(points, sizeof *figure->values);
+        if (!figure->values) return tela_out_of_memory(error, "the report's pictures");
+    }
+    return TELA_OK;
+}
+
+static tela_status plan_figures(tela_report *report, int64_t steps, tela_error *error)
+{
+    const tela_panels *panels = report->panels;
+    int views = 0;
+    while (panels->views && panels->views[views].title) views++;
+    if (views == 0 || !panels->slices) return TELA_OK;
+    report->slice_count = panels->slices(report->config, report->outline, report->slices);
+    if (report->slice_count == 0) return TELA_OK;
+
+    report->figures = calloc((size_t)report->slice_count * views, sizeof *report->figures);
+    if (!report->figures) return tela_out_of_memory(error, "the report's pictures");
+    report->figure_count = report->slice_count * views;
+    for (int i = 0; i < report->figure_count; i++)
+        TELA_TRY(plan_figure(&report->figures[i], &report->slices[i / views],
+                             &panels->views[i % views], error));
+    plan_moments(report, steps);
+    return TELA_OK;
+}
+
+tela_status tela_report_create(const tela_model *model, const tela_config *config,
+                               const tela_outline *outline, int64_t steps, double step_s,
+                               tela_report **report, tela_error *error)
+{
+    static const tela_panels plain = {.title = "Simulation"};
+    *report = malloc(sizeof **report);
+    if (!*report) return tela_out_of_memory(error, "the report");
+    **report =
+        (tela_report){model, model->panels ? model->panels : &plain, config, outline, step_s};
+    const tela_status status = plan_figures(*report, steps, error);
+    if (status != TELA_OK) {
+        tela_report_destroy(*report);
+        *report = NULL;
+    }
+    return status;
+}
+
+int64_t tela_report_next_step(const tela_report *report)
+{
+    return report->reached < report->planned_count ? report->planned[report->reached].step
+                                                   : INT64_MAX;
+}
+
+/* Where point `i` of a frame lies among the values that a model reads, which run x fastest. */
+static int read_index(const report_figure *figure, int i)
+{
+    if (figure->slice->across < figure->slice->down) return i;
+    return i % figure->width * figure->height + i / figure->width;
+}
+
+/* Gives each point with no marker the nearest one within reach, on either side of the slice. */
+static tela_status add_markers_nearby(const tela_report *report, const report_figure *figure,
+                                      void *state, float *markers, float *plane, tela_error *error)
+{
+    const tela_slice *slice = figure->slice;
+    const int normal = 3 - slice->across - slice->down;
+    const int field = figure->view->fields[figure->view->field_count - 1];
+    for (int64_t turn = 1; turn <= 2 * slice->reach; turn++) {
+        tela_box box = slice->box;
+        box.from[normal] += turn % 2 ? (turn + 1) / 2 : -turn / 2;
+        box.to[normal] = box.from[normal] + 1;
+        if (box.from[normal] < 0 || box.to[normal] > report->outline->lattice.size[normal])
+            continue;
+        TELA_TRY(report->model->read_field(state, field, box, figure->stride, plane, error));
+        for (int i = 0; i < figure->width * figure->height; i++)
+            if (markers[i] == 0) markers[i] = plane[i];
+    }
+    return TELA_OK;
+}
+
+/* `planes` has room for each of the view's fields, and one more. */
+static tela_status capture_frame(const tela_report *report, const report_figure *figure,
+                                 void *state, float *planes, tela_error *error)
+{
+    const tela_view *view = figure->view;
+    const int points = figure->width * figure->height, frame = report->reached * points;
+    float *last = planes + (view->field_count - 1) * points;
+    for (int field = 0; field < view->field_count; field++)
+        TELA_TRY(report->model->read_field(state, view->fields[field], figure->slice->box,
+                                           figure->stride, planes + field * points, error));
+    if (view->markers)
+        TELA_TRY(add_markers_nearby(report, figure, state, last, last + points, error));
+
+    for (int i = 0; i < points; i++) {
+        const int at = read_index(figure, i);
+        float values[TELA_MOST_INPUTS];
+        for (int field = 0; field < view->field_count; field++)
+            values[field] = planes[field * points + at];
+        if (figure->painted) figure->painted[frame + i] = view->paint(values);
+        if (figure->values) figure->values[frame + i] = last[at];
+    }
+    return TELA_OK;
+}
+
+tela_status tela_report_capture(tela_report *report, void *state, int64_t step, tela_error *error)
+{
+    if (report->reached == report->planned_count) return TELA_OK;
+    if (report->frame_count > 0 && report->frames[report->frame_count - 1].step == step)
+        return TELA_OK;
+
+    report->frame_count = report->reached;
+    for (int i = 0; i < report->figure_count; i++) {
+        const report_figure *figure = &report->figures[i];
+        float *planes = calloc((size_t)figure->width * figure->height,
+                               (figure->view->field_count + 1) * sizeof *planes);
+        if (!planes) return tela_out_of_memory(error, "the report's pictures");
+        const tela_status status = capture_frame(report, figure, state, planes, error);
+        free(planes);
+        TELA_TRY(status);
+    }
+    const report_moment planned = report->planned[report->reached];
+    report->frames[report->frame_count++] = step == planned.step ? planned : (report_moment){step};
+    if (step >= planned.step) report->reached++;
+    return TELA_OK;
+}
+
+void tela_report_destroy(tela_report *report)
+{
+    if (!report) return;
+    for (int i = 0; i < report->figure_count; i++) {
+        free(report->figures[i].painted);
+        free(report->figures[i].values);
+    }
+    free(report->figures);
+    free(report);
+}

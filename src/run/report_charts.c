@@ -1,0 +1,176 @@
+/* The curves of the series: the model's own charts, then those of the probes. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "formats/html.h"
+#include "run/report_parts.h"
+
+enum { MOST_EVENTS = 64, MOST_NAMED_EVENTS = 8, MOST_PROBES = 4 * TELA_INKS };
+
+/* Each reads well from three of itself upwards. */
+static const report_time_unit time_units[] = {{"d", "days", 86400},
+                                              {"h", "hours", 3600},
+                                              {"min", "minutes", 60},
+                                              {"s", "seconds", 1},
+                                              {"ms", "milliseconds", 1e-3}};
+
+report_time_unit report_time_unit_for(double seconds)
+{
+    int i = 0;
+    while (i + 1 < TELA_COUNT(time_units) && seconds < 3 * time_units[i].seconds) i++;
+    return time_units[i];
+}
+
+tela_label report_time_label(double seconds)
+{
+    const report_time_unit unit = report_time_unit_for(seconds * 3.001);
+    const double count = round(10 * seconds / unit.seconds) / 10;
+    tela_label label = {"Start"};
+    if (unit.seconds == time_units[0].seconds)
+        (void)snprintf(label.text, sizeof label.text, "Day %g", count);
+    else if (seconds > 0)
+        (void)snprintf(label.text, sizeof label.text, "%g %s", count, unit.symbol);
+    return label;
+}
+
+/* The first column is named time_<unit>. */
+static double seconds_per_time(const tela_series *series)
+{
+    const char *symbol = strrchr(series->names[0], '_');
+    for (int i = 0; symbol && i < TELA_COUNT(time_units); i++)
+        if (strcmp(symbol + 1, time_units[i].symbol) == 0) return time_units[i].seconds;
+    return 1;
+}
+
+static void add_key(const char *label, tela_ink ink, tela_text *html)
+{
+    tela_text_format(html, "<li><i class=\"line ink%d\"></i>", (int)ink);
+    tela_html_text(html, label);
+    tela_text_add(html, "</li>");
+}
+
+/* A column that the series lacks is left out. */
+static bool add_curve(tela_plot *plot, const char *column, tela_ink ink)
+{
+    const int index = tela_series_find(plot->series, column);
+    if (index >= 0) plot->curves[plot->curve_count++] = (struct tela_plot_curve){index, ink};
+    return index >= 0;
+}
+
+/* `plot` has the chart's curves. Leaves the <figure> open for a legend. */
+static void open_figure(tela_plot plot, const tela_chart *chart, bool small, tela_text *html)
+{
+    plot.title = chart->title;
+    plot.width = small ? 250 : 340;
+    plot.height = small ? 165 : 240;
+    plot.level_label = chart->level_label;
+    plot.level = chart->level;
+    tela_text_add(html, "<figure><figcaption>");
+    tela_html_wrap(html, "<b>", chart->title, "</b>");
+    tela_html_wrap(html, " ", chart->unit, "");
+    tela_text_add(html, "</figcaption>");
+    tela_plot_svg(&plot, html);
+}
+
+static void add_chart(tela_plot plot, const tela_chart *chart, bool small, tela_text *html)
+{
+    const char *labels[TELA_INKS] = {0};
+    for (int i = 0; i < TELA_INKS && chart->curves[i].column; i++)
+        if (add_curve(&plot, chart->curves[i].column, chart->curves[i].ink))
+            labels[plot.curve_count - 1] = chart->curves[i].label;
+    if (plot.curve_count == 0) return;
+    open_figure(plot, chart, small, html);
+    if (labels[0]) {
+        tela_text_add(html, "<ul class=\"legend\">");
+        for (int i = 0; i < plot.curve_count && labels[i]; i++)
+            add_key(labels[i], plot.curves[i].ink, html);
+        tela_text_add(html, "</ul>");
+    }
+    tela_text_add(html, "</figure>\n");
+}
+
+static void add_event_note(const tela_config *config, int count, tela_text *html)
+{
+    if (count == 0) return;
+    tela_text_add(html, "<p class=\"note\">Events are marked ▾ on every chart: ");
+    for (int i = 0; i < count && i < MOST_NAMED_EVENTS; i++) {
+        const tela_event *event = &config->events[i];
+        tela_html_wrap(html, i > 0 ? ", <code>" : "<code>",
+                       event->act == TELA_EVENT_SET ? "set" : config->schema->acts[event->act],
+                       "</code>");
+        tela_text_format(html, " (%s)", report_time_label(event->at).text);
+    }
+    if (count > MOST_NAMED_EVENTS)
+        tela_text_format(html, " and %d more", count - MOST_NAMED_EVENTS);
+    if (count > MOST_EVENTS) tela_text_format(html, "; only the first %d are marked", MOST_EVENTS);
+    tela_text_add(html, ".</p>\n");
+}
+
+/* As many probes as there are inks share a set of charts. */
+static void add_probe_set(const tela_report *report, tela_plot blank, int first, tela_text *html)
+{
+    const tela_list *probes = &report->config->probes;
+    const int count = probes->count - first < TELA_INKS ? probes->count - first : TELA_INKS;
+    tela_text_add(html, "<ul class=\"legend\">");
+    for (int i = 0; i < count; i++) add_key(probes->names[first + i], (tela_ink)i, html);
+    tela_text_add(html, "</ul><div class=\"charts small\">\n");
+    for (const tela_chart *chart = report->panels->probe_charts; chart->title; chart++) {
+        tela_plot plot = blank;
+        for (int i = 0; i < count; i++) {
+            char column[256];
+            (void)snprintf(column, sizeof column, "%s_%s", probes->names[first + i],
+                           chart->curves[0].column);
+            (void)add_curve(&plot, column, (tela_ink)i);
+        }
+        if (plot.curve_count == 0) continue;
+        open_figure(plot, chart, true, html);
+        tela_text_add(html, "</figure>\n");
+    }
+    tela_text_add(html, "</div>\n");
+}
+
+static void add_probes(const tela_report *report, tela_plot blank, tela_text *html)
+{
+    const int count = report->config->probes.count;
+    if (count == 0 || !report->panels->probe_charts) return;
+    tela_text_add(
+        html, "<section><h2>Probes</h2><p class=\"note\">Values at the scenario's named points.");
+    if (count > MOST_PROBES)
+        tela_text_format(html, " These are the first %d; series.csv has all %d.", MOST_PROBES,
+                         count);
+    tela_text_add(html, "</p>\n");
+    for (int first = 0; first < count && first < MOST_PROBES; first += TELA_INKS)
+        add_probe_set(report, blank, first, html);
+    tela_text_add(html, "</section>\n");
+}
+
+void report_add_charts(const tela_report *report, const tela_series *series, tela_text *html)
+{
+    if (series->rows == 0) return;
+    const tela_config *config = report->config;
+    const double end_s = tela_series_at(series, series->rows - 1, 0) * seconds_per_time(series);
+    const report_time_unit unit = report_time_unit_for(end_s > 0 ? end_s : config->duration);
+
+    double events[MOST_EVENTS];
+    tela_plot blank = {.series = series,
+                       .time_scale = seconds_per_time(series) / unit.seconds,
+                       .time_label = unit.name,
+                       .events = events};
+    int applied = 0;
+    for (; applied < config->event_count && config->events[applied].at < end_s; applied++)
+        if (applied < MOST_EVENTS)
+            events[blank.event_count++] = config->events[applied].at / unit.seconds;
+
+    const tela_chart_group *groups = report->panels->groups;
+    for (const tela_chart_group *group = groups; group && group->title; group++) {
+        tela_html_wrap(html, "<section class=\"whole\"><h2>", group->title, "</h2>");
+        tela_html_wrap(html, "<p class=\"note\">", group->note, "</p>\n");
+        if (group == groups) add_event_note(config, applied, html);
+        tela_text_format(html, "<div class=\"charts%s\">\n", group->small ? " small" : "");
+        for (const tela_chart *chart = group->charts; chart->title; chart++)
+            add_chart(blank, chart, group->small, html);
+        tela_text_add(html, "</div></section>\n");
+    }
+    add_probes(report, blank, html);
+}

@@ -1,0 +1,60 @@
+/* What the parts of the report share. */
+#ifndef TELA_RUN_REPORT_PARTS_H
+#define TELA_RUN_REPORT_PARTS_H
+
+#include "models/panels.h"
+#include "run/report.h"
+
+enum { REPORT_MOMENTS = 6 };
+
+typedef struct {
+    int64_t step;
+    const char *act; /* the name of one that has just applied, or NULL */
+} report_moment;
+
+/* One view of one slice, at every moment. Arrays hold frame after frame, each from the top left. */
+typedef struct {
+    const tela_view *view;
+    const tela_slice *slice;
+    int64_t stride;
+    int width, height;    /* of a frame, in points */
+    tela_colour *painted; /* NULL for a field on a colour scale */
+    float *values;        /* that field, or the codes of the markers; else NULL */
+} report_figure;
+
+struct tela_report {
+    const tela_model *model;
+    const tela_panels *panels; /* never NULL */
+    const tela_config *config;
+    const tela_outline *outline;
+    double step_s;
+
+    report_moment planned[REPORT_MOMENTS], frames[REPORT_MOMENTS];
+    int planned_count;
+    int reached;     /* how many of the planned moments have been captured */
+    int frame_count; /* one more than that after a capture at any other step */
+
+    tela_slice slices[TELA_MOST_SLICES];
+    int slice_count;
+    report_figure *figures; /* slice after slice */
+    int figure_count;
+};
+
+typedef struct {
+    const char *symbol, *name;
+    double seconds;
+} report_time_unit;
+
+/* The unit in which a span of time reads best. */
+report_time_unit report_time_unit_for(double seconds);
+
+/* "Day 3", "12 h" */
+tela_label report_time_label(double seconds);
+
+/* Each appends its sections, or nothing if it has nothing to show. */
+tela_status report_add_pictures(const tela_report *report, tela_text *html, tela_error *error);
+void report_add_charts(const tela_report *report, const tela_series *series, tela_text *html);
+void report_add_checks(const tela_checklist *list, const tela_series *series, tela_text *html);
+void report_add_style(tela_text *html);
+
+#endif
