@@ -67,7 +67,7 @@ tela_status tela_html_image(tela_text *html, const tela_image *image, const char
     return status;
 }
 
-tela_label tela_number_label(double value)
+tela_label tela_rounded_label(double value)
 {
     tela_label label;
     const bool whole = fabs(value) >= 100 && fabs(value) < 1e12;

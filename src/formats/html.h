@@ -18,6 +18,6 @@ tela_status tela_html_image(tela_text *html, const tela_image *image, const char
 void tela_html_base64(tela_text *html, const void *bytes, size_t count);
 
 /* Three significant digits, or all those before the point: "0.0123", "4.5", "1640". */
-tela_label tela_number_label(double value);
+tela_label tela_rounded_label(double value);
 
 #endif

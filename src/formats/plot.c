@@ -74,7 +74,7 @@ static void add_axes(const tela_plot *plot, axis x, axis y, tela_text *svg)
                          "<path class=\"%s\" d=\"M%.0f %.1fH%.0f\"/>"
                          "<text x=\"%.0f\" y=\"%.1f\" dy=\".33em\" text-anchor=\"end\">%s</text>",
                          tick == 0 ? "axis" : "grid", x.from, at, x.to, x.from - 6, at,
-                         large ? tela_count_label(value).text : tela_number_label(value).text);
+                         large ? tela_count_label(value).text : tela_rounded_label(value).text);
     }
     for (int tick = 0; tick < tick_count(x); tick++) {
         const double at = pixel_of(x, tick * x.step);

@@ -6,7 +6,8 @@
 
 static void add_criterion(const tela_measure *measure, tela_text *html)
 {
-    const tela_label low = tela_number_label(measure->low), high = tela_number_label(measure->high);
+    const tela_label low = tela_rounded_label(measure->low),
+                     high = tela_rounded_label(measure->high);
     if (isinf(measure->low))
         tela_text_format(html, "≤ %s", high.text);
     else if (isinf(measure->high))
@@ -22,7 +23,7 @@ static void add_measure(const tela_measure *measure, bool judged, tela_text *htm
     tela_text_format(html, "<td class=\"number%s\">", judged && !measure->met ? " missed" : "");
     if (isfinite(measure->value)) {
         const double thousandths = round(1000 * measure->value) + 0.0; /* the sum turns -0 into 0 */
-        tela_text_add(html, tela_number_label(thousandths / 1000).text);
+        tela_text_add(html, tela_rounded_label(thousandths / 1000).text);
         tela_html_wrap(html, " ", measure->unit, "");
     } else {
         tela_text_add(html, "–");

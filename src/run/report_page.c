@@ -81,7 +81,7 @@ static void add_value(const json_t *value, tela_text *html)
 {
     if (json_is_string(value)) tela_html_text(html, json_string_value(value));
     if (json_is_boolean(value)) tela_text_add(html, json_is_true(value) ? "yes" : "no");
-    if (json_is_real(value)) tela_text_add(html, tela_number_label(json_real_value(value)).text);
+    if (json_is_real(value)) tela_text_add(html, tela_rounded_label(json_real_value(value)).text);
     if (json_is_integer(value))
         tela_text_format(html, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     for (size_t i = 0; i < json_array_size(value); i++) {

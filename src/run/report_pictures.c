@@ -159,7 +159,7 @@ static void add_colour_bar(const colour_scale *scale, const char *unit, tela_tex
         const double share = i / (TICKS - 1.0);
         const double value = scale->logarithmic ? scale->low * pow(scale->high / scale->low, share)
                                                 : scale->low + share * (scale->high - scale->low);
-        tela_text_format(html, "<span>%s</span>", tela_number_label(value).text);
+        tela_text_format(html, "<span>%s</span>", tela_rounded_label(value).text);
     }
     tela_text_add(html, "</p></div><span>");
     tela_html_text(html, unit);

@@ -31,10 +31,10 @@ static void base64_pads_every_length(void **unused)
 static void numbers_are_short(void **unused)
 {
     (void)unused;
-    assert_string_equal(tela_number_label(0.012345).text, "0.0123");
-    assert_string_equal(tela_number_label(4.5).text, "4.5");
-    assert_string_equal(tela_number_label(1640.4).text, "1640");
-    assert_string_equal(tela_number_label(-1e300).text, "-1e+300");
+    assert_string_equal(tela_rounded_label(0.012345).text, "0.0123");
+    assert_string_equal(tela_rounded_label(4.5).text, "4.5");
+    assert_string_equal(tela_rounded_label(1640.4).text, "1640");
+    assert_string_equal(tela_rounded_label(-1e300).text, "-1e+300");
 }
 
 int main(void)
