@@ -86,10 +86,10 @@ typedef struct {
 } tela_check;
 
 typedef struct {
-    const char *title, *note;
+    const char *title, *note, *footnote;
     const char *unjudged; /* says why `judge` may decline */
-    /* Fills in up to TELA_MOST_CHECKS and their count. False if this run cannot be judged. */
-    bool (*judge)(const tela_series *series, tela_check *checks, int *count);
+    /* Fills in up to TELA_MOST_CHECKS, and returns how many: 0 if this run cannot be judged. */
+    int (*judge)(const tela_series *series, tela_check *checks);
 } tela_checklist;
 
 typedef struct tela_panels {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "run/report_parts.h"
+#include "scenario/scenario.h"
 
 /* A larger slice is read at a stride, which bounds the page's size whatever the world's. */
 enum { MOST_SIDE = 720, MOST_POINTS = 120000 };
@@ -36,7 +37,7 @@ static void plan_moments(tela_report *report, int64_t steps)
     /* An act first shows after the step that it comes before. Acts leave room for two others. */
     for (int i = 0; i < config->event_count && report->planned_count < REPORT_MOMENTS - 2; i++) {
         const tela_event *event = &config->events[i];
-        const double step = ceil(event->at / report->step_s - 1e-6) + 1;
+        const double step = (double)tela_step_at(event->at, report->step_s) + 1;
         if (event->act != TELA_EVENT_SET && step < (double)steps && !planned_near(report, step))
             plan_moment(report, (report_moment){(int64_t)step, config->schema->acts[event->act]});
     }

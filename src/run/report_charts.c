@@ -35,7 +35,7 @@ tela_label report_time_label(double seconds)
 }
 
 /* The first column is named time_<unit>. */
-static double seconds_per_time(const tela_series *series)
+double report_seconds_per_time(const tela_series *series)
 {
     const char *symbol = strrchr(series->names[0], '_');
     for (int i = 0; symbol && i < TELA_COUNT(time_units); i++)
@@ -149,12 +149,13 @@ void report_add_charts(const tela_report *report, const tela_series *series, tel
 {
     if (series->rows == 0) return;
     const tela_config *config = report->config;
-    const double end_s = tela_series_at(series, series->rows - 1, 0) * seconds_per_time(series);
+    const double end_s =
+        tela_series_at(series, series->rows - 1, 0) * report_seconds_per_time(series);
     const report_time_unit unit = report_time_unit_for(end_s > 0 ? end_s : config->duration);
 
     double events[MOST_EVENTS];
     tela_plot blank = {.series = series,
-                       .time_scale = seconds_per_time(series) / unit.seconds,
+                       .time_scale = report_seconds_per_time(series) / unit.seconds,
                        .time_label = unit.name,
                        .events = events};
     int applied = 0;

@@ -3,6 +3,7 @@
 
 #include "formats/html.h"
 #include "run/report_parts.h"
+#include "run/words.h"
 
 static void add_criterion(const tela_measure *measure, tela_text *html)
 {
@@ -17,10 +18,10 @@ static void add_criterion(const tela_measure *measure, tela_text *html)
     tela_html_wrap(html, " ", measure->unit, "");
 }
 
-static void add_measure(const tela_measure *measure, bool judged, tela_text *html)
+static void add_measure(const tela_measure *measure, tela_text *html)
 {
     tela_html_wrap(html, "<td class=\"measure\">", measure->name, "</td>");
-    tela_text_format(html, "<td class=\"number%s\">", judged && !measure->met ? " missed" : "");
+    tela_text_format(html, "<td class=\"number%s\">", measure->met ? "" : " missed");
     if (isfinite(measure->value)) {
         const double thousandths = round(1000 * measure->value) + 0.0; /* the sum turns -0 into 0 */
         tela_text_add(html, tela_rounded_label(thousandths / 1000).text);
@@ -33,45 +34,76 @@ static void add_measure(const tela_measure *measure, bool judged, tela_text *htm
     tela_text_add(html, "</td>");
 }
 
-static void add_check(const tela_check *check, int number, bool judged, tela_text *html)
+static void add_check(const tela_check *check, int number, tela_text *html)
 {
-    const char *verdict = !judged      ? "<span class=\"verdict\">not judged</span>"
-                          : check->met ? "<span class=\"verdict met\">✓ met</span>"
-                                       : "<span class=\"verdict missed\">✗ not met</span>";
+    const char *verdict = check->met ? "<span class=\"verdict met\">✓ met</span>"
+                                     : "<span class=\"verdict missed\">✗ not met</span>";
     tela_text_format(html, "<tbody><tr><th scope=\"row\" rowspan=\"%d\"><span>%d</span>",
                      check->measure_count, number);
     tela_html_text(html, check->claim);
     tela_text_add(html, "</th>");
-    add_measure(&check->measures[0], judged, html);
+    add_measure(&check->measures[0], html);
     tela_text_format(html, "<td class=\"result\" rowspan=\"%d\">%s</td></tr>", check->measure_count,
                      verdict);
     for (int i = 1; i < check->measure_count; i++) {
         tela_text_add(html, "<tr>");
-        add_measure(&check->measures[i], judged, html);
+        add_measure(&check->measures[i], html);
         tela_text_add(html, "</tr>");
     }
     tela_text_add(html, "</tbody>\n");
 }
 
-void report_add_checks(const tela_checklist *list, const tela_series *series, tela_text *html)
+report_verdicts report_judge(const tela_checklist *list, const tela_series *series)
 {
-    if (!list->judge) return;
-    tela_check checks[TELA_MOST_CHECKS];
-    int count = 0, met = 0;
-    const bool judged = list->judge(series, checks, &count);
-    for (int i = 0; i < count; i++) met += checks[i].met;
+    report_verdicts verdicts = {list};
+    if (!list->judge || series->rows < 2) return verdicts;
+    verdicts.count = list->judge(series, verdicts.checks);
+    for (int i = 0; i < verdicts.count; i++) verdicts.met += verdicts.checks[i].met;
+    verdicts.row_s = (tela_series_at(series, 1, 0) - tela_series_at(series, 0, 0)) *
+                     report_seconds_per_time(series);
+    return verdicts;
+}
 
-    tela_text_add(html, "<section class=\"whole\"><h2>");
-    tela_html_text(html, list->title);
-    if (judged)
-        tela_text_format(html, " <span class=\"verdict%s\">%d of %d met</span>",
-                         met == count ? " met" : "", met, count);
-    tela_text_add(html, "</h2>");
-    tela_html_wrap(html, "<p class=\"note\">", list->note, "</p>\n");
-    if (!judged) tela_html_wrap(html, "<p class=\"notice\">", list->unjudged, "</p>\n");
+static void add_score(const report_verdicts *verdicts, tela_text *html)
+{
+    tela_text_format(html, " <span class=\"verdict%s\">%d of %d met</span>",
+                     verdicts->met == verdicts->count ? " met" : "", verdicts->met,
+                     verdicts->count);
+}
+
+void report_add_tally(const report_verdicts *verdicts, tela_text *html)
+{
+    if (verdicts->count == 0) return;
+    tela_html_wrap(html, "<p class=\"tally\"><a href=\"#checks\">", verdicts->list->title, "</a>");
+    add_score(verdicts, html);
+    tela_text_add(html, "</p>\n");
+}
+
+static void add_table(const report_verdicts *verdicts, tela_text *html)
+{
     tela_text_add(html, "<table class=\"checks\"><thead><tr><th>Expected</th><th>Measure</th>"
                         "<th class=\"number\">This run</th><th class=\"number\">Criterion</th>"
                         "<th class=\"result\">Result</th></tr></thead>\n");
-    for (int i = 0; i < count; i++) add_check(&checks[i], i + 1, judged, html);
-    tela_text_add(html, "</table></section>\n");
+    for (int i = 0; i < verdicts->count; i++) add_check(&verdicts->checks[i], i + 1, html);
+    tela_text_add(html, "</table>\n<p class=\"note foot\">");
+    tela_html_wrap(html, "", verdicts->list->footnote, " ");
+    tela_text_format(html, "All are measured on rows %s apart (<code>output.series</code>).</p>\n",
+                     tela_time_label(verdicts->row_s).text);
+}
+
+void report_add_checks(const report_verdicts *verdicts, tela_text *html)
+{
+    const tela_checklist *list = verdicts->list;
+    if (!list->judge) return;
+    tela_html_wrap(html, "<section class=\"whole\" id=\"checks\"><h2>", list->title, "");
+    if (verdicts->count > 0) {
+        add_score(verdicts, html);
+        tela_text_add(html, "</h2>");
+        tela_html_wrap(html, "<p class=\"note\">", list->note, "</p>\n");
+        add_table(verdicts, html);
+    } else {
+        tela_text_add(html, " <span class=\"verdict\">not judged</span></h2>");
+        tela_html_wrap(html, "<p class=\"note\">", list->unjudged, "</p>\n");
+    }
+    tela_text_add(html, "</section>\n");
 }

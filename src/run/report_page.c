@@ -3,6 +3,7 @@
 
 #include "formats/html.h"
 #include "run/report_parts.h"
+#include "run/words.h"
 
 /* "" if it is missing. */
 static const char *string_of(const json_t *object, const char *key)
@@ -49,14 +50,14 @@ static void add_ending(const tela_report *report, const json_t *summary, tela_te
                      reached_s / unit.seconds, report->config->duration / unit.seconds, unit.name);
 }
 
-static void add_header(const tela_report *report, const json_t *summary, tela_text *html)
+static void add_header(const tela_report *report, const report_verdicts *verdicts,
+                       const json_t *summary, tela_text *html)
 {
     const tela_panels *panels = report->panels;
     const report_time_unit unit = report_time_unit_for(report->config->duration);
     tela_html_wrap(html, "<header><p class=\"kicker\">Tela · ", report->model->schema.name,
                    " model");
-    tela_text_format(html, " · %.4g %s simulated</p>", report->config->duration / unit.seconds,
-                     unit.name);
+    tela_text_format(html, " · %.4g %s</p>", report->config->duration / unit.seconds, unit.name);
     tela_html_wrap(html, "<h1>", panels->title, "</h1>\n");
     if (panels->describe) {
         tela_text line = {0};
@@ -73,81 +74,81 @@ static void add_header(const tela_report *report, const json_t *summary, tela_te
             add_headline(headline, json_object_get(results, headline->key), html);
         tela_text_add(html, "</dl>\n");
     }
+    report_add_tally(verdicts, html);
     tela_html_wrap(html, "<p class=\"notice\">", panels->caveat, "</p>");
     tela_text_add(html, "</header>\n");
 }
 
-static void add_value(const json_t *value, tela_text *html)
-{
-    if (json_is_string(value)) tela_html_text(html, json_string_value(value));
-    if (json_is_boolean(value)) tela_text_add(html, json_is_true(value) ? "yes" : "no");
-    if (json_is_real(value)) tela_text_add(html, tela_rounded_label(json_real_value(value)).text);
-    if (json_is_integer(value))
-        tela_text_format(html, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        if (i > 0) tela_text_add(html, ", ");
-        add_value(json_array_get(value, i), html);
-    }
-}
+typedef enum { AS_IS, AS_TIME, AS_BYTES } fact_form;
 
-static void add_fact(const char *label, const json_t *value, const char *unit, tela_text *html)
+static void add_fact(const char *label, const json_t *value, fact_form form, tela_text *html)
 {
-    if (!value || json_is_null(value) || json_is_object(value)) return;
-    tela_text_add(html, "<div><dt>");
-    tela_html_text(html, label);
-    tela_text_add(html, "</dt><dd>");
-    if (strcmp(unit, "B") == 0) {
+    if (!json_is_string(value) && !json_is_number(value)) return;
+    tela_html_wrap(html, "<div><dt>", label, "</dt><dd>");
+    if (json_is_string(value))
+        tela_html_text(html, json_string_value(value));
+    else if (form == AS_TIME)
+        tela_text_add(html, tela_time_label(json_number_value(value)).text);
+    else if (form == AS_BYTES)
         tela_text_add(html, tela_bytes_label(json_number_value(value)).text);
-    } else {
-        add_value(value, html);
-        tela_html_wrap(html, " ", unit, "");
-    }
+    else
+        tela_text_format(html, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     tela_text_add(html, "</dd></div>\n");
 }
 
 static void add_facts(const json_t *summary, tela_text *html)
 {
     static const struct {
-        const char *key, *label, *unit;
+        const char *key, *label;
+        fact_form form;
     } facts[] = {
-        {"version", "Tela version", ""},  {"seed", "Seed", ""},
-        {"state_hash", "State hash", ""}, {"steps", "Steps", ""},
-        {"device", "Device", ""},         {"device_name", "Processor", ""},
-        {"threads", "Threads", ""},       {"simd", "Vector instructions", ""},
-        {"setup_s", "Set-up", "s"},       {"step_s", "Stepping", "s"},
-        {"wall_s", "Whole run", "s"},     {"peak_bytes", "Peak memory", "B"},
+        {"version", "Tela version"},
+        {"seed", "Seed"},
+        {"state_hash", "State hash"},
+        {"steps", "Steps"},
+        {"device", "Device"},
+        {"device_name", "Processor"},
+        {"threads", "CPU threads"},
+        {"simd", "Vector instructions"},
+        {"setup_s", "Set-up", AS_TIME},
+        {"step_s", "Stepping", AS_TIME},
+        {"wall_s", "Whole run", AS_TIME},
+        {"peak_bytes", "Largest state", AS_BYTES},
     };
     tela_text_add(html, "<section class=\"whole\"><h2>This run</h2><dl class=\"facts\">\n");
     for (int i = 0; i < TELA_COUNT(facts); i++)
-        add_fact(facts[i].label, json_object_get(summary, facts[i].key), facts[i].unit, html);
-    tela_text_add(html, "</dl>\n");
+        add_fact(facts[i].label, json_object_get(summary, facts[i].key), facts[i].form, html);
+    tela_text_add(html, "</dl></section>\n");
+}
 
-    json_t *derived = json_object_get(summary, "derived");
-    if (json_object_size(derived) > 0) {
-        tela_text_add(html, "<h3>Numbers that follow from the scenario</h3><dl class=\"facts\">\n");
-        for (void *at = json_object_iter(derived); at; at = json_object_iter_next(derived, at))
-            add_fact(json_object_iter_key(at), json_object_iter_value(at), "", html);
-        tela_text_add(html, "</dl>\n");
-    }
+static void add_scenario(const json_t *summary, const char *yaml, tela_text *html)
+{
+    tela_html_wrap(html,
+                   "<section><h2>Scenario</h2><p class=\"note\">Every default and override is "
+                   "filled in, so <code>tela run</code> on this text repeats the run.</p>\n"
+                   "<pre tabindex=\"0\">",
+                   yaml, "</pre>\n");
+    tela_text derived = {0};
+    tela_text_add_members(&derived, json_object_get(summary, "derived"));
+    tela_html_wrap(html, "<h3>Numbers that follow from it</h3><pre tabindex=\"0\">", derived.data,
+                   "</pre>\n");
+    html->failed = html->failed || derived.failed;
+    tela_text_free(&derived);
     tela_text_add(html, "</section>\n");
 }
 
 tela_status tela_report_write(tela_report *report, const tela_series *series, const json_t *summary,
                               const char *scenario_yaml, tela_text *html, tela_error *error)
 {
+    const report_verdicts verdicts = report_judge(&report->panels->checklist, series);
     add_head(report, html);
     tela_text_add(html, "<body><main>\n");
-    add_header(report, summary, html);
+    add_header(report, &verdicts, summary, html);
     TELA_TRY(report_add_pictures(report, html, error));
     report_add_charts(report, series, html);
-    report_add_checks(&report->panels->checklist, series, html);
+    report_add_checks(&verdicts, html);
     add_facts(summary, html);
-    tela_html_wrap(
-        html,
-        "<section><h2>Scenario</h2><p class=\"note\">Every default and override is filled "
-        "in, so <code>tela run</code> on this text repeats the run.</p>\n"
-        "<pre tabindex=\"0\">",
-        scenario_yaml, "</pre></section>\n");
+    add_scenario(summary, scenario_yaml, html);
     tela_text_add(html, "</main></body></html>\n");
     return html->failed ? tela_out_of_memory(error, "the report") : TELA_OK;
 }

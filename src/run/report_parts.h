@@ -51,10 +51,24 @@ report_time_unit report_time_unit_for(double seconds);
 /* "Day 3", "12 h" */
 tela_label report_time_label(double seconds);
 
+/* What one of the first column's units lasts. */
+double report_seconds_per_time(const tela_series *series);
+
+typedef struct {
+    const tela_checklist *list;
+    tela_check checks[TELA_MOST_CHECKS];
+    int count; /* 0 if the run was not judged */
+    int met;
+    double row_s; /* between the rows that they were measured on */
+} report_verdicts;
+
+report_verdicts report_judge(const tela_checklist *list, const tela_series *series);
+
 /* Each appends its sections, or nothing if it has nothing to show. */
 tela_status report_add_pictures(const tela_report *report, tela_text *html, tela_error *error);
 void report_add_charts(const tela_report *report, const tela_series *series, tela_text *html);
-void report_add_checks(const tela_checklist *list, const tela_series *series, tela_text *html);
+void report_add_tally(const report_verdicts *verdicts, tela_text *html);
+void report_add_checks(const report_verdicts *verdicts, tela_text *html);
 void report_add_style(tela_text *html);
 
 #endif

@@ -128,12 +128,12 @@ static void add_caption(const tela_report *report, const report_figure *figure, 
     const report_moment moment = report->frames[frame];
     tela_text_format(html, "<figcaption><b>%s</b>",
                      report_time_label((double)moment.step * report->step_s).text);
-    tela_html_wrap(html, " just after <code>", moment.act, "</code>");
+    tela_html_wrap(html, " after <code>", moment.act, "</code>");
     if (frame == 0) {
         const double width_m = figure->width * point_size_m(report, figure);
-        const double bar_m = tela_round_step(width_m / 8);
-        tela_text_format(html, "<span class=\"length\">%s</span><i style=\"width:%.2f%%\"></i>",
-                         length_label(bar_m).text, 100 * bar_m / width_m);
+        const double bar_m = tela_round_step(width_m / 10);
+        tela_text_format(html, "<i style=\"width:%.2f%%\"></i><span>%s</span>",
+                         100 * bar_m / width_m, length_label(bar_m).text);
     }
     tela_text_add(html, "</figcaption>");
 }
@@ -187,14 +187,11 @@ static tela_status add_figure(const tela_report *report, const report_figure *fi
     const tela_view *view = figure->view;
     colour_scale scale = {0};
     if (!figure->painted) fit_scale(figure, report->frame_count, &scale);
-    const bool wide = figure->painted && figure->width > 2.8 * figure->height;
 
     tela_text_add(html, "<div class=\"view\">");
     add_heading(report, figure, html);
-    tela_text_format(html, "<div class=\"frames%s\">\n",
-                     wide              ? " wide"
-                     : figure->painted ? ""
-                                       : " smooth");
+    tela_text_format(html, "<div class=\"frames%s%s\">\n", figure->painted ? "" : " smooth",
+                     figure->width > 2.8 * figure->height ? " wide" : "");
     for (int frame = 0; frame < report->frame_count; frame++) {
         tela_text_add(html, "<figure>");
         add_caption(report, figure, frame, html);
@@ -214,21 +211,30 @@ static tela_status add_figure(const tela_report *report, const report_figure *fi
     return TELA_OK;
 }
 
+static double mm_at(const tela_report *report, int64_t index)
+{
+    return 1e3 * report->outline->lattice.spacing * (double)index;
+}
+
+static void add_span(const tela_report *report, tela_box box, int axis, tela_text *html)
+{
+    tela_text_format(html, "%c runs from %.4g to %.4g mm", 'x' + axis,
+                     mm_at(report, box.from[axis]), mm_at(report, box.to[axis]));
+}
+
 static void add_place(const tela_report *report, const report_figure *figure, tela_text *html)
 {
     const tela_slice *slice = figure->slice;
-    const tela_lattice *lattice = &report->outline->lattice;
-    const double mm = 1e3 * lattice->spacing;
-    const int across = slice->across, down = slice->down, normal = 3 - across - down;
-    tela_text_format(html,
-                     "<p class=\"note\">Across, %c runs from %.4g to %.4g mm. Down, %c runs from "
-                     "%.4g to %.4g mm.",
-                     "xyz"[across], mm * (double)slice -> box.from[across],
-                     mm *(double)slice->box.to[across], "xyz"[down],
-                     mm *(double)slice -> box.from[down], mm *(double)slice->box.to[down]);
-    if (lattice->dimensions == 3)
-        tela_text_format(html, " The plane is at %c = %.4g mm.", "xyz"[normal],
-                         mm * (double)slice -> box.from[normal]);
+    const int normal = 3 - slice->across - slice->down;
+    tela_text_add(html, "<p class=\"note\">");
+    if (report->outline->lattice.dimensions == 3)
+        tela_text_format(html, "The plane %c = %.4g mm. ", 'x' + normal,
+                         mm_at(report, slice->box.from[normal]));
+    tela_text_add(html, "Across, ");
+    add_span(report, slice->box, slice->across, html);
+    tela_text_add(html, "; downwards, ");
+    add_span(report, slice->box, slice->down, html);
+    tela_text_add(html, ".");
     if (figure->stride > 1)
         tela_text_format(html, " One point in %d is shown along each axis.", (int)figure->stride);
     tela_text_add(html, "</p>\n");

@@ -36,6 +36,8 @@ static const char prose[] =
     ".notice { margin-top: 1rem; padding: .15rem .8rem; border-left: 3px solid var(--ink1);\n"
     "  color: var(--soft); font-size: .9rem }\n"
     ".notice.missed { border-color: var(--bad) }\n"
+    ".foot { margin-top: .8rem; font-size: .85rem }\n"
+    ".tally { margin-top: .9rem } .tally a { margin-right: .3rem; color: inherit }\n"
     ".missed { color: var(--bad); font-weight: 600 }\n"
     "dt { color: var(--soft); font-size: .85rem }\n"
     ".headlines { display: grid; grid-template-columns: repeat(4, 1fr); gap: .6rem;\n"
@@ -50,6 +52,8 @@ static const char figures[] =
     ".frames, .charts { display: grid; grid-template-columns: repeat(3, 1fr); gap: .6rem .75rem;\n"
     "  margin-top: .6rem }\n"
     ".frames.wide { grid-template-columns: repeat(2, 1fr) }\n"
+    ".frames.smooth { grid-template-columns: repeat(6, 1fr); gap: .4rem }\n"
+    ".frames.smooth.wide { grid-template-columns: repeat(3, 1fr) }\n"
     ".charts { gap: 1rem 1.5rem; margin-top: 1rem }\n"
     ".charts.small { grid-template-columns: repeat(4, 1fr) }\n"
     "figure { min-width: 0; break-inside: avoid }\n"
@@ -58,8 +62,8 @@ static const char figures[] =
     ".charts figcaption b { font-size: .95rem; margin-right: .2rem }\n"
     ".frames figcaption { display: flex; align-items: center; gap: .35rem; overflow: hidden;\n"
     "  white-space: nowrap }\n"
-    ".frames .length { margin-left: auto }\n"
-    ".frames figcaption i { flex: none; height: 3px; background: var(--text) }\n"
+    ".frames figcaption i { flex: none; height: 3px; margin-left: .6rem; background: var(--text) "
+    "}\n"
     "img { display: block; width: 100%; height: auto; border-radius: 3px;\n"
     "  box-shadow: 0 0 0 1px var(--rule) }\n"
     ".legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin-top: .7rem;\n"
@@ -107,12 +111,14 @@ static const char checks[] =
 
 static const char media[] =
     "@media screen and (max-width: 56rem) {\n"
-    "  .charts, .charts.small, .frames, .facts { grid-template-columns: repeat(2, 1fr) } }\n"
+    "  .charts, .charts.small, .frames, .facts { grid-template-columns: repeat(2, 1fr) }\n"
+    "  .frames.smooth { grid-template-columns: repeat(3, 1fr) } }\n"
     "@media screen and (max-width: 38rem) {\n"
     "  main { padding: 1.5rem 1rem } h1 { font-size: 1.8rem } .lead { font-size: 1rem }\n"
     "  .headlines { grid-template-columns: repeat(2, 1fr) }\n"
     "  .headlines div { padding: .6rem .7rem } .headlines dd { font-size: 1.4rem }\n"
-    "  .charts, .frames:not(.smooth) { grid-template-columns: 1fr }\n"
+    "  .charts, .frames, .frames.wide { grid-template-columns: 1fr }\n"
+    "  .frames.smooth, .frames.smooth.wide { grid-template-columns: repeat(2, 1fr) }\n"
     "  .charts.small { column-gap: .6rem } .small .plot { font-size: 14px }\n"
     "  .checks thead { display: none } .checks, .checks tbody { display: block }\n"
     "  .checks tbody { padding: .5rem 0 }\n"
@@ -123,8 +129,7 @@ static const char media[] =
     "  html { font-size: 11px } main { max-width: none; padding: 0 1px }\n"
     "  section { margin-top: 1.5rem } .view, .whole { break-inside: avoid }\n"
     "  h2, h3, .note { break-after: avoid } .plot { font-size: 13px }\n"
-    "  pre { max-height: none; columns: 2; white-space: pre-wrap; background: none; padding: 0 } "
-    "}\n";
+    "  pre { max-height: none; white-space: pre-wrap; background: none; padding: 0 } }\n";
 
 void report_add_style(tela_text *html)
 {

@@ -46,14 +46,26 @@ static const tela_chart charts[] = {
 static const tela_chart_group groups[] = {{"Curves", NULL, charts}, {0}};
 static const tela_headline headlines[] = {
     {"share", "Share", "%", 100, 1, "unknown"}, {"late", "Late", "h", 1, 0, "never came"}, {0}};
+
+/* It needs a day of rows. */
+static int judge_warmth(const tela_series *series, tela_check *checks)
+{
+    checks[0] = (tela_check){"It warms", {{"end", "K", 30, 20, INFINITY, true}}, 1, true};
+    checks[1] = (tela_check){
+        "It cools", {{"low", "K", 0, -1, 1, true}, {"when", "h", NAN, -INFINITY, 9}}, 2};
+    return series->rows > 24 ? 2 : 0;
+}
+
 static const double moments_s[] = {24 * 3600, 72 * 3600, 120 * 3600, 168 * 3600, 48 * 3600, 0};
-static const tela_panels panels = {"A slab",
-                                   .headlines = headlines,
-                                   .slices = whole_slice,
-                                   .views = views,
-                                   .moments_s = moments_s,
-                                   .groups = groups,
-                                   .probe_charts = charts};
+static const tela_panels panels = {
+    "A slab",
+    .headlines = headlines,
+    .slices = whole_slice,
+    .views = views,
+    .moments_s = moments_s,
+    .groups = groups,
+    .probe_charts = charts,
+    .checklist = {"Checks", .unjudged = "too short", .judge = judge_warmth}};
 
 static const char *const acts[] = {"poke", NULL};
 static const tela_model model = {
@@ -109,14 +121,14 @@ static void a_huge_slice_is_read_sparsely(void **unused)
     tela_report_destroy(report);
 }
 
-/* Destroys the report. The series ends at 30 h. */
-static char *page_of(tela_report *report, const char *summary_json)
+/* Destroys the report. */
+static char *page_of(tela_report *report, int end_h, const char *summary_json)
 {
     tela_series series = {0};
     assert_ok(tela_series_add_column(&series, &error, "time_h"));
     assert_ok(tela_series_add_column(&series, &error, "warmth"));
     assert_ok(tela_series_add_column(&series, &error, "<b>_warmth"));
-    for (int i = 0; i <= 30; i++) {
+    for (int i = 0; i <= end_h; i++) {
         double *row = NULL;
         assert_ok(tela_series_add_row(&series, &row, &error));
         row[0] = row[1] = row[2] = i;
@@ -149,8 +161,9 @@ static void a_stopped_run_is_shown_up_to_there(void **unused)
     for (int i = 0; i < TELA_COUNT(steps); i++)
         assert_ok(tela_report_capture(report, &state, steps[i], &error));
 
-    char *page = page_of(report, "{\"status\": \"stopped\", \"steps\": 30,"
-                                 " \"results\": {\"share\": 0.125, \"late\": null}}");
+    char *page = page_of(report, 30,
+                         "{\"status\": \"stopped\", \"steps\": 30,"
+                         " \"results\": {\"share\": 0.125, \"late\": null}}");
     assert_int_equal(count_of(page, "was stopped after 1.25 of its 14 days"), 1);
     assert_int_equal(count_of(page, "<img "), 2 * 3);
     assert_int_equal(count_of(page, "<svg "), 2);
@@ -168,9 +181,27 @@ static void a_failed_capture_leaves_a_page_without_that_picture(void **unused)
     tela_report *report = create(&fortnight, &small, 336);
     slab state = {.broken = true};
     assert_fails(tela_report_capture(report, &state, 0, &error), TELA_DEVICE, "is lost");
-    char *page = page_of(report, "{\"status\": \"failed\"}");
+    char *page = page_of(report, 30, "{\"status\": \"failed\"}");
     assert_int_equal(count_of(page, "This run failed"), 1);
     assert_int_equal(count_of(page, "<img "), 0);
+    free(page);
+}
+
+static void checks_show_each_measure_or_why_there_are_none(void **unused)
+{
+    (void)unused;
+    char *page = page_of(create(&fortnight, &small, 336), 30, "{}");
+    assert_int_equal(count_of(page, ">1 of 2 met<"), 2);
+    assert_int_equal(count_of(page, "✓ met"), 1);
+    assert_int_equal(count_of(page, "✗ not met"), 1);
+    assert_int_equal(count_of(page, ">30 K</td><td class=\"number wanted\">≥ 20 K<"), 1);
+    assert_int_equal(count_of(page, "missed\">–</td><td class=\"number wanted\">≤ 9 h<"), 1);
+    assert_int_equal(count_of(page, "rows 1 h apart"), 1);
+    free(page);
+
+    page = page_of(create(&fortnight, &small, 336), 5, "{}");
+    assert_int_equal(count_of(page, "too short"), 1);
+    assert_int_equal(count_of(page, " met<"), 0);
     free(page);
 }
 
@@ -182,7 +213,7 @@ static void a_model_needs_no_panels(void **unused)
     assert_ok(tela_report_create(&bare, &fortnight, &small, 336, 3600, &report, &error));
     assert_int_equal(tela_report_next_step(report), INT64_MAX);
     assert_ok(tela_report_capture(report, NULL, 5, &error));
-    char *page = page_of(report, "{\"seed\": 1234567, \"peak_bytes\": 2000000}");
+    char *page = page_of(report, 30, "{\"seed\": 1234567, \"peak_bytes\": 2000000}");
     assert_int_equal(count_of(page, "<dd>1234567</dd>") + count_of(page, "<dd>2 MB</dd>"), 2);
     free(page);
 }
@@ -194,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_huge_slice_is_read_sparsely),
         cmocka_unit_test(a_stopped_run_is_shown_up_to_there),
         cmocka_unit_test(a_failed_capture_leaves_a_page_without_that_picture),
+        cmocka_unit_test(checks_show_each_measure_or_why_there_are_none),
         cmocka_unit_test(a_model_needs_no_panels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,10 +11,20 @@ static void add_size(tela_text *line, const tela_vector *size_um, int dimensions
     tela_text_add(line, " mm");
 }
 
+static void add_treatment(tela_text *line, const tela_config *config)
+{
+    static const char *const names[] = {[VOICE_REST] = "voice rest",
+                                        [VOICE_RESONANT] = "resonant voice exercises",
+                                        [VOICE_SPEECH] = "spontaneous speech"};
+    const int voice = ((const wound_params *)config->params)->treatment.voice;
+    bool changes = false;
+    for (int i = 0; i < config->event_count && config->events[i].at < config->duration; i++)
+        changes |= ((const wound_params *)config->events[i].params)->treatment.voice != voice;
+    tela_text_format(line, "%sunder %s", changes ? "at first " : "", names[voice]);
+}
+
 static void describe(const tela_config *config, const tela_outline *outline, tela_text *line)
 {
-    static const char *const treatments[] = {"voice rest", "resonant voice exercises",
-                                             "spontaneous speech"};
     const wound_params *params = config->params;
     const tela_lattice *lattice = &outline->lattice;
     const double patch = params->tissue.patch, severity = params->wound.severity;
@@ -24,15 +34,15 @@ static void describe(const tela_config *config, const tela_outline *outline, tel
     for (int kind = 0; kind < KINDS; kind++)
         cells += params->cells.kinds[kind].density * patches * patch * patch * patch;
 
-    tela_text_add(line, severity > 0 ? "A " : "An uninjured zone of ");
+    tela_text_add(line, severity > 0 ? "A wound of " : "An uninjured zone of ");
     add_size(line, &params->wound.size, lattice->dimensions);
-    if (severity > 0) tela_text_add(line, " wound");
     if (severity > 0 && severity < 1) tela_text_format(line, ", %.3g %% injured,", 100 * severity);
-    tela_text_add(line, " in a ");
+    tela_text_format(line, " in a %s of mucosa ", lattice->dimensions == 2 ? "sheet" : "block");
     add_size(line, &params->tissue.size, lattice->dimensions);
-    tela_text_format(line, " %s of mucosa, under %s. %s patches of %.3g µm, and about %s ",
-                     lattice->dimensions == 2 ? "sheet" : "block",
-                     treatments[params->treatment.voice], tela_count_label(patches).text, patch,
+    tela_text_add(line, ", ");
+    add_treatment(line, config);
+    tela_text_format(line, ". It is simulated as %s patches of %.3g µm and about %s ",
+                     tela_count_label(patches).text, patch,
                      tela_count_label(cells / params->cells.per_agent).text);
     if (params->cells.per_agent == 1)
         tela_text_add(line, "cells.");
@@ -56,33 +66,29 @@ static const double moments_s[] = {24 * HOURS, 72 * HOURS, 120 * HOURS, 168 * HO
                                    48 * HOURS, 12 * HOURS, 6 * HOURS,   3 * HOURS,
                                    1 * HOURS,  2 * HOURS,  0.5 * HOURS, 0};
 
-#define EACH_KIND(prefix)                                           \
-    {                                                               \
-        {prefix "neutrophils", "neutrophils", TELA_INK_BLUE},       \
-            {prefix "macrophages", "macrophages", TELA_INK_ORANGE}, \
-            {prefix "fibroblasts", "fibroblasts", TELA_INK_GREEN},  \
-    }
+/* The formatter takes a macro's braces for blocks. */
+/* clang-format off */
+#define EACH_KIND(prefix)                                    \
+    {{prefix "neutrophils", "neutrophils", TELA_INK_BLUE},   \
+     {prefix "macrophages", "macrophages", TELA_INK_ORANGE}, \
+     {prefix "fibroblasts", "fibroblasts", TELA_INK_GREEN}}
 
 /* Red marks what drives inflammation, blue what calms it and green what builds. */
-#define CHEMICAL(title, name, ink)                  \
-    {                                               \
-        (title), "pg/mL",                           \
-        {                                           \
-            {                                       \
-                name "_pg_ml", NULL, TELA_INK_##ink \
-            }                                       \
-        }                                           \
-    }
-#define EACH_CHEMICAL                                                                            \
-    CHEMICAL("TNF-α", "tnf", RED), CHEMICAL("IL-1β", "il1b", RED), CHEMICAL("IL-8", "il8", RED), \
-        CHEMICAL("MMP-8", "mmp8", RED), CHEMICAL("IL-6", "il6", BLUE),                           \
-        CHEMICAL("IL-10", "il10", BLUE), CHEMICAL("TGF-β", "tgf", GREEN),                        \
-        CHEMICAL("FGF", "fgf", GREEN)
+#define EACH_CHEMICAL                                          \
+    {"TNF-α", "pg/mL", {{"tnf_pg_ml", NULL, TELA_INK_RED}}},   \
+    {"IL-1β", "pg/mL", {{"il1b_pg_ml", NULL, TELA_INK_RED}}},  \
+    {"IL-8", "pg/mL", {{"il8_pg_ml", NULL, TELA_INK_RED}}},    \
+    {"MMP-8", "pg/mL", {{"mmp8_pg_ml", NULL, TELA_INK_RED}}},  \
+    {"IL-6", "pg/mL", {{"il6_pg_ml", NULL, TELA_INK_BLUE}}},   \
+    {"IL-10", "pg/mL", {{"il10_pg_ml", NULL, TELA_INK_BLUE}}}, \
+    {"TGF-β", "pg/mL", {{"tgf_pg_ml", NULL, TELA_INK_GREEN}}}, \
+    {"FGF", "pg/mL", {{"fgf_pg_ml", NULL, TELA_INK_GREEN}}}
+/* clang-format on */
 
 static const tela_chart repair_charts[] = {
     {"Healing",
-     "share",
-     {{"healed", "healed", TELA_INK_VIOLET}, {"fragments", "zone with debris", TELA_INK_GREY}}},
+     "fraction",
+     {{"healed", "healed", TELA_INK_VIOLET}, {"fragments", "debris left", TELA_INK_GREY}}},
     {"Damage", "mm³", {{"damaged_mm3", "damaged tissue", TELA_INK_VIOLET}}},
     {"Matrix",
      "× healthy",
@@ -113,11 +119,11 @@ static const tela_chart_group groups[] = {
      "Healing and damage count every injured patch. Debris and matrix are means over the zone of "
      "the first wound.",
      repair_charts},
-    {"Cells",
+    {"Cell counts",
      "Neutrophils and macrophages clear the debris. Fibroblasts multiply, then rebuild the matrix.",
      cell_charts},
     {"Cytokines",
-     "Means over the wound zone, each starting at the patient's baseline. Red ones drive "
+     "Means over the wound zone, each starting at its baseline. In this model the red ones drive "
      "inflammation, blue ones calm it and green ones promote repair.",
      chemical_charts, .small = true},
     {0}};
@@ -138,8 +144,10 @@ const tela_panels wound_panels = {
         .title = "Patterns of healing",
         .note = "Twelve patterns that Seekhao (2019, Table 6.8) lists for healing folds, each read "
                 "as a criterion. The defaults were fitted to these timings, so meeting them tests "
-                "the program and does not validate the biology. A curve's rise is 0 at the start "
-                "and 1 at its maximum, and its onset is when the rise reaches 0.1.",
-        .unjudged = "This run is shorter than the 14 days that the patterns describe, so they are "
-                    "not judged.",
+                "the program and does not validate the biology.",
+        .footnote = "As first listed the patterns conflict, so two are read weakly: 8 allows a gap "
+                    "of two days, and 12 starts at day 4.5. A curve's rise is 0 at the start and 1 "
+                    "at its maximum, its onset is when the rise reaches 0.1, and its peak is the "
+                    "middle of its crest. Cells are counted in the wound zone.",
+        .unjudged = "The twelve patterns describe 14 days of healing, and this run is shorter.",
         .judge = wound_judge_patterns}};

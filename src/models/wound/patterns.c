@@ -189,13 +189,13 @@ static const struct pattern {
      {{"minimum from 108 h", "", least_from, 108, AT_LEAST(1)}}},
 };
 
-static tela_check judge(const tela_series *series, const struct pattern *pattern, bool judged)
+static tela_check judge(const tela_series *series, const struct pattern *pattern)
 {
     const curve c = response_of(series, pattern->column);
     tela_check check = {.claim = pattern->claim, .met = true};
     for (int i = 0; i < TELA_MOST_MEASURES && pattern->criteria[i].name; i++) {
         const criterion *wanted = &pattern->criteria[i];
-        const double value = judged ? wanted->measure(c, wanted->argument) : NAN;
+        const double value = wanted->measure(c, wanted->argument);
         const bool met = value >= wanted->low && value <= wanted->high;
         check.measures[check.measure_count++] =
             (tela_measure){wanted->name, wanted->unit, value, wanted->low, wanted->high, met};
@@ -204,11 +204,10 @@ static tela_check judge(const tela_series *series, const struct pattern *pattern
     return check;
 }
 
-bool wound_judge_patterns(const tela_series *series, tela_check *checks, int *count)
+int wound_judge_patterns(const tela_series *series, tela_check *checks)
 {
-    const bool judged =
-        series->rows > 0 && tela_series_at(series, series->rows - 1, 0) >= judged_from_h - slack_h;
-    for (int i = 0; i < PATTERNS; i++) checks[i] = judge(series, &patterns[i], judged);
-    *count = PATTERNS;
-    return judged;
+    const double end_h = series->rows > 0 ? tela_series_at(series, series->rows - 1, 0) : 0;
+    if (end_h < judged_from_h - slack_h) return 0;
+    for (int i = 0; i < PATTERNS; i++) checks[i] = judge(series, &patterns[i]);
+    return PATTERNS;
 }

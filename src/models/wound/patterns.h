@@ -10,8 +10,8 @@ enum { PATTERNS = 12 };
  * first row, or if nothing was ever damaged, so that any rise is noise. */
 double wound_peak_h(const tela_series *series, const char *column);
 
-/* Measures every pattern, in the order of their numbers. False, with none met, if the series is
- * shorter than the 14 days that they describe. */
-bool wound_judge_patterns(const tela_series *series, tela_check *checks, int *count);
+/* Measures every pattern, in the order of their numbers, and returns PATTERNS. Returns 0 if the
+ * series is shorter than the 14 days that they describe. */
+int wound_judge_patterns(const tela_series *series, tela_check *checks);
 
 #endif

@@ -101,8 +101,10 @@ static int64_t patch_at(double um, int axis, const tela_lattice *lattice)
 
 static tela_slice slice_through(site s, const wound_params *params, const tela_lattice *lattice)
 {
-    /* Signals reach about 0.3 mm. A deep injury gets a wider picture, to keep it landscape. */
-    const double margin = fmax(300, 0.08 * length_of(s, Y));
+    /* Signals reach about 0.3 mm, but a small injury should still fill its picture. A deep one gets
+     * a wider picture, to keep it landscape. */
+    const double longest = fmax(length_of(s, X), length_of(s, Y));
+    const double margin = fmax(fmin(300, 0.2 * longest + 2 * params->tissue.patch), 0.08 * longest);
     const double margins[] = {
         margin, fmax(margin, 0.75 * (length_of(s, X) + margin) - length_of(s, Y) / 2)};
     tela_slice slice = {
@@ -161,7 +163,7 @@ static const double healthy_fill[PROTEINS][LAYERS] = {
 enum {
     SLIDE = 0xfdf8f0,
     EPITHELIUM_STAIN = 0x5d3f8c,
-    CAPILLARY_STAIN = 0xf6d3dc,
+    CAPILLARY_STAIN = 0xb27b8b,
     CLOT_STAIN = 0x6e1022,
     DEBRIS_STAIN = 0xd8ae5e,
 };
@@ -190,7 +192,7 @@ static tela_colour paint_matrix(const float *values)
 }
 
 /* Healthy tissue and scar are what paint_matrix gives for the deep layer with collagen, elastin and
- * hyaluronan at 1, 1, 1 and at 1.2, 0.6, 0.3. Each protein is shown alone, and concentrated. */
+ * hyaluronan at 1, 1, 1 and at 1.2, 0.6, 0.3. */
 static const tela_key matrix_keys[] = {{"epithelium", EPITHELIUM_STAIN},
                                        {"capillary", CAPILLARY_STAIN},
                                        {"clot", CLOT_STAIN},
@@ -198,9 +200,6 @@ static const tela_key matrix_keys[] = {{"epithelium", EPITHELIUM_STAIN},
                                        {"cleaned, still open", SLIDE},
                                        {"healthy matrix", 0xc09797},
                                        {"scar", 0xe4958f},
-                                       {"collagen", 0xfd4b48},
-                                       {"elastin", 0x83f884},
-                                       {"hyaluronan", 0x4c8ef0},
                                        {0}};
 
 enum {
@@ -230,8 +229,8 @@ static const tela_key cell_keys[] = {{"resting neutrophil", 0x3a679e},
 
 const tela_view wound_views[] = {
     {"Tissue and matrix",
-     "Collagen stains red, elastin green and hyaluronan blue. Scar is rich in collagen and poor in "
-     "the other two. The surface is at the top.",
+     "Drawn as a stained section, with the surface at the top. More matrix is darker, and scar is "
+     "redder because it is rich in collagen and poor in elastin and hyaluronan.",
      .fields = {FIELD_TISSUE, FIELD_DAMAGE, FIELD_FRAGMENTS, FIELD_PLATELETS,
                 FIELD_PROTEINS + COLLAGEN, FIELD_PROTEINS + ELASTIN, FIELD_PROTEINS + HYALURONAN},
      .field_count = 7, .paint = paint_matrix, .keys = matrix_keys},

@@ -24,8 +24,8 @@ static double days_to_heal(const tela_series *series)
 static json_t *patterns_met(const tela_series *series)
 {
     tela_check checks[PATTERNS];
-    int count = 0;
-    if (!wound_judge_patterns(series, checks, &count)) return json_null();
+    const int count = wound_judge_patterns(series, checks);
+    if (count == 0) return json_null();
     json_t *numbers = json_array();
     for (int i = 0; i < count; i++) {
         if (checks[i].met && json_array_append_new(numbers, json_integer(i + 1)) != 0) {

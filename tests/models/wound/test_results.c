@@ -7,8 +7,7 @@
 
 /* ---- Constructed curves ---- */
 
-/* Flat at `first` until `start_h`, straight up to `top` at `peak_h`, then down as fast to `last`.
- */
+/* Flat at `first` until `start_h`, up to `top` at `peak_h`, then down as fast to `last`. */
 typedef struct {
     const char *name;
     double first, start_h, top, peak_h, last;
@@ -218,13 +217,11 @@ static void check_reference(const char *path, const double *expected)
     assert_int_equal(fclose(file), 0);
 
     tela_check checks[PATTERNS];
-    int count = 0;
-    assert_true(wound_judge_patterns(&series, checks, &count));
-    for (int i = 0; i < count; i++) {
+    assert_int_equal(wound_judge_patterns(&series, checks), PATTERNS);
+    for (int i = 0; i < PATTERNS; i++) {
         require(checks[i].met, "pattern %d is not met", i + 1);
         for (int j = 0; j < checks[i].measure_count; j++, expected++) {
-            /* The table was made from every step, but after 12 h these files have a row every 2 h.
-             */
+            /* The table came from every step; after 12 h these files have a row every 2 h. */
             const tela_measure *measure = &checks[i].measures[j];
             const double tolerance = !measure->unit[0] ? 0.011 : *expected < 12 ? 0 : 1.5;
             require(fabs(measure->value - *expected) <= tolerance, "pattern %d: %s is %g, not %g",
