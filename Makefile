@@ -1,0 +1,82 @@
+# Short names for CMake, the tests and the linters. docs/contributing.md explains each.
+
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+PYTHON ?= python3
+CMAKE_FLAGS ?=
+export PYTHON
+
+# Ninja keeps every core busy across layers. A folder that exists keeps its own generator.
+generator = $$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)
+
+MAKEFLAGS += --no-print-directory
+venv := .venv/bin/python
+c_files = $(shell find include src tests $(wildcard bench) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+have_cmocka = $$(pkg-config --exists cmocka && echo ON || echo OFF)
+
+# Each takes a folder, and the first two also take options for CMake.
+configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$(generator)}" cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
+compile = $(configure) && cmake --build $(1) --parallel $(JOBS)
+ctest = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
+# A file's tests stay in one process, so the runs that they share are made once.
+pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+
+.PHONY: build demo test quick sanitize lint format bench clean test-tools lint-tools
+.NOTPARALLEL:
+
+build:
+	@scripts/install.sh build
+	@$(call compile,build,-DTELA_TESTS=$(have_cmocka))
+
+# CUDA is slow to compile, so a first demo with no GPU goes without it. That build has a folder of
+# its own, which leaves build/ free to find CUDA later.
+demo:
+	@scripts/install.sh build
+	@if [ -f build/CMakeCache.txt ] || nvidia-smi -L >/dev/null 2>&1; then \
+	    $(call compile,build,-DTELA_TESTS=$(have_cmocka)) --target tela_cli; \
+	else \
+	    $(call compile,build-demo,-DTELA_CUDA=OFF -DTELA_TESTS=OFF) --target tela_cli && \
+	    mkdir -p build && cp build-demo/tela build/tela; \
+	fi
+	build/tela run examples/wound/biopsy.yaml --out runs/demo --force
+	@printf '\nOpen the report in a browser:\n  %s/runs/demo/report.html\n' "$(CURDIR)"
+
+test: test-tools build
+	$(call ctest,build)
+	$(pytest)
+
+quick: test-tools build
+	$(call ctest,build)
+	$(pytest) -m "not slow"
+
+# Instrumented code is slow to optimise, so it gets -O1, and only the debug data that traces need.
+sanitized = -DTELA_SANITIZE=ON -DTELA_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
+sanitize: test-tools
+	@$(call compile,build-sanitize,$(sanitized))
+	$(call ctest,build-sanitize)
+	TELA_PROGRAM="$(CURDIR)/build-sanitize/tela" $(pytest) -m "not slow"
+
+lint: lint-tools
+	@clang-format --dry-run --Werror $(c_files)
+	$(venv) -m ruff format --check
+	$(venv) -m ruff check
+	$(venv) -m mypy scripts $(wildcard bench/*.py)
+	shellcheck scripts/*.sh .ci/run
+	@$(call configure,build-lint,--log-level=WARNING)
+	$(venv) scripts/tidy.py build-lint --jobs $(JOBS)
+
+format: lint-tools
+	@clang-format -i $(c_files)
+	$(venv) -m ruff check --select I --fix
+	$(venv) -m ruff format
+
+bench: test-tools build
+	$(venv) bench/run.py
+
+clean:
+	rm -rf build build-demo build-lint build-sanitize .mypy_cache .pytest_cache .ruff_cache
+
+test-tools:
+	@scripts/install.sh build test
+
+lint-tools:
+	@scripts/install.sh build test lint
