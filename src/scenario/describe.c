@@ -148,6 +148,7 @@ static size_t next_new_section(const char *key, const char *previous, size_t len
 /* Appends words from `column` on, and starts further lines at `margin`. */
 static void write_wrapped(tela_text *text, const char *words, int column, int margin)
 {
+    words += strspn(words, " ");
     for (bool first = true; *words; first = false) {
         int length = (int)strcspn(words, " ");
         /* A comparison stays with its number. */
@@ -172,8 +173,8 @@ static void write_text_key(tela_text *text, const json_t *key, int key_width)
     tela_phrase about = {""};
     tela_phrase_add(&about, "%s", field(key, "help"));
     if (*range || is_live(key))
-        tela_phrase_add(&about, " (%s%s%s)", range, *range && is_live(key) ? "; " : "",
-                        is_live(key) ? "live" : "");
+        tela_phrase_add(&about, "%s(%s%s%s)", about.text[0] ? " " : "", range,
+                        *range && is_live(key) ? "; " : "", is_live(key) ? "live" : "");
     const int column = INDENT + key_width + GAP;
     tela_text_format(text, "%*s%-*s%s", INDENT, "", key_width + GAP, field(key, "key"), preset);
     write_wrapped(text, about.text, column + (int)strlen(preset), column + WIDEST_DEFAULT + GAP);

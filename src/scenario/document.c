@@ -6,6 +6,7 @@
 #include "core/number.h"
 #include "scenario/encoding.h"
 #include "scenario/spelling.h"
+#include "scenario/syntax.h"
 #include "scenario/units.h"
 
 typedef struct anchor {
@@ -27,63 +28,22 @@ typedef struct {
     tela_error *error;
 } document_reader;
 
-static tela_origin origin_of_line(const document_reader *reader, size_t line)
-{
-    const tela_origin start = reader->start;
-    return (tela_origin){start.source, start.line > 0 ? start.line + (int)line : 0};
-}
-
 static tela_origin here(const document_reader *reader)
 {
-    return origin_of_line(reader, reader->event.start_mark.line);
+    return tela_origin_of_line(reader->start, reader->event.start_mark.line);
 }
 
-/* ---- Syntax errors ---- */
-
-static bool is_indented_with_tab(const char *text, size_t line)
-{
-    for (; line > 0 && *text; text++)
-        if (*text == '\n') line--;
-    return text[strspn(text, " ")] == '\t';
-}
-
-static const char *syntax_advice(const yaml_parser_t *parser)
-{
-    const char *context = parser->context ? parser->context : "";
-    if (strstr(context, "flow")) return "check the commas and brackets";
-    if (strstr(context, "quoted")) return "check the quotation marks";
-    return "check the indentation, and that each key is followed by a colon and a space";
-}
-
-static tela_status refuse_syntax(const document_reader *reader)
-{
-    const yaml_parser_t *parser = &reader->parser;
-    if (parser->error == YAML_MEMORY_ERROR) return tela_out_of_memory(reader->error, "a scenario");
-
-    size_t line = parser->problem_mark.line;
-    if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser->problem_offset; i++) line += reader->text[i] == '\n';
-        return tela_fail_at(origin_of_line(reader, line), reader->error,
-                            "this is not plain text (%s); save it as UTF-8 text", parser->problem);
-    }
-    if (is_indented_with_tab(reader->text, line))
-        return tela_fail_at(origin_of_line(reader, line), reader->error,
-                            "this line is indented with a tab; YAML needs spaces");
-
-    /* An open bracket is noticed only later, so say where it was. */
-    tela_phrase context = {""};
-    const int opened = origin_of_line(reader, parser->context_mark.line).line;
-    if (parser->context && opened > 0 && parser->context_mark.line != line)
-        tela_phrase_add(&context, " %s from line %d", parser->context, opened);
-    return tela_fail_at(origin_of_line(reader, line), reader->error, "not valid YAML: %s%s; %s",
-                        parser->problem, context.text, syntax_advice(parser));
-}
+/* ---- Syntax ---- */
 
 static tela_status next_event(document_reader *reader)
 {
     reader->previous_end = reader->event.end_mark.index;
     yaml_event_delete(&reader->event);
-    return yaml_parser_parse(&reader->parser, &reader->event) ? TELA_OK : refuse_syntax(reader);
+    if (yaml_parser_parse(&reader->parser, &reader->event)) return TELA_OK;
+    if (reader->parser.error == YAML_MEMORY_ERROR || !reader->parser.problem)
+        return tela_out_of_memory(reader->error, "a scenario");
+    tela_syntax_explain(&reader->parser, reader->text, reader->start, reader->error);
+    return TELA_BAD_INPUT;
 }
 
 /* Inside brackets YAML splits "1,5 mm" in two, and "0,5 mm" would then pass for 0 and 5 mm. The
@@ -102,12 +62,10 @@ static tela_status check_decimal_comma(const document_reader *reader, const tela
         return TELA_OK;
     if (parent->kind == TELA_NODE_LIST && !*tela_quantity_unit(fraction))
         return TELA_OK; /* as in [1,0,0] */
-    const tela_phrase left = tela_excerpt(whole, SIZE_MAX);
-    const tela_phrase right = tela_excerpt(fraction, SIZE_MAX);
     return tela_fail_at(here(reader), reader->error,
-                        "\"%s,%s\" seems to have a decimal comma; write %s.%s, or put a space "
-                        "after a comma that parts two items",
-                        left.text, right.text, left.text, right.text);
+                        "\"%s,%s\" has a decimal comma or a thousands separator; write numbers as "
+                        "1234.5, and put a space after a comma that parts two items",
+                        tela_excerpt(whole, SIZE_MAX).text, tela_excerpt(fraction, SIZE_MAX).text);
 }
 
 /* ---- Anchors and aliases ---- */

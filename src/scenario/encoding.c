@@ -1,5 +1,7 @@
 #include "scenario/encoding.h"
 
+#include <string.h>
+
 enum { REPLACEMENT = 0xFFFD, BYTE_ORDER_MARK = 0xFEFF, LAST_CHARACTER = 0x10FFFF };
 
 static bool is_surrogate(uint32_t code)
@@ -76,11 +78,23 @@ static uint32_t plain_form(uint32_t code)
     return code;
 }
 
+/* YAML allows tabs on a line that is blank or only a comment, but libyaml does not. */
+static void blank_idle_tabs(char *line)
+{
+    while (*line) {
+        const size_t indent = strspn(line, " \t");
+        if (!line[indent] || line[indent] == '\n' || line[indent] == '#') memset(line, ' ', indent);
+        line += strcspn(line, "\n");
+        if (*line) line++;
+    }
+}
+
 void tela_text_add_clean(tela_text *text, const char *bytes, size_t count)
 {
     const bool big_endian = count >= 2 && utf16_unit(bytes, true) == BYTE_ORDER_MARK;
     const bool utf16 = big_endian || (count >= 2 && utf16_unit(bytes, false) == BYTE_ORDER_MARK);
     const char *end = bytes + count;
+    const size_t start = text->length;
     uint32_t previous = 0;
     tela_text_add(text, "");
     while (bytes < end) {
@@ -90,4 +104,5 @@ void tela_text_add_clean(tela_text *text, const char *bytes, size_t count)
         if (!ends_crlf && !is_invisible(code)) add_utf8(text, plain_form(code));
         previous = code;
     }
+    if (!text->failed) blank_idle_tabs(text->data + start);
 }

@@ -8,7 +8,8 @@
 uint32_t tela_utf8_next(const char **at, const char *end);
 
 /* Appends UTF-8, Latin-1 or marked UTF-16 as UTF-8. Line ends become "\n", typographic spaces and
- * minus signs become plain ones, and invisible marks are dropped. */
+ * minus signs become plain ones, and invisible marks are dropped. So that a line with nothing to
+ * read is never an error, its leading tabs become spaces. */
 void tela_text_add_clean(tela_text *text, const char *bytes, size_t count);
 
 #endif

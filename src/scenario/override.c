@@ -115,9 +115,21 @@ static tela_status apply_leaf(const tela_editor *editor, tela_setting *leaf, con
 
 /* ---- Records and shapes ---- */
 
+/* A file may leave a section empty. An override or an event that does has lost its value. */
+static bool changes_nothing(const tela_editor *editor, const tela_node *node)
+{
+    if (!node->origin.source) return false;
+    if (node->kind == TELA_NODE_EMPTY) return editor->during_run || node->origin.line == 0;
+    return editor->during_run && node->kind == TELA_NODE_MAP && node->count == 0;
+}
+
 static tela_status apply_record(const tela_editor *editor, tela_setting *record, const char *path,
                                 const tela_node *node)
 {
+    if (!path && changes_nothing(editor, node))
+        return tela_setting_fail(record, node->origin, editor->error,
+                                 "the value is missing; give one of its keys, such as \"%s\"",
+                                 record->count > 0 ? record->children[0]->name : "");
     if (!path) return apply_entries(editor, record, node);
     const char *rest = NULL;
     tela_setting *child = tela_setting_child(record, path, &rest);
@@ -148,7 +160,7 @@ static tela_status apply_shape(const tela_editor *editor, tela_setting *shape, c
         TELA_TRY(apply_leaf(editor, shape, NULL, node));
         return drop_other_kinds(editor, shape, NULL, node);
     }
-    if (shape->value) TELA_TRY(check_once(editor, shape, shape->origin, node));
+    if (shape->value) TELA_TRY(check_once(editor, shape, shape->value->origin, node));
     shape->value = NULL;
     claim(shape, node);
 

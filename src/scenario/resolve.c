@@ -4,20 +4,21 @@
 #include "scenario/config.h"
 #include "scenario/setting.h"
 
-#define POINT(member, about)                                                                       \
-    {                                                                                              \
-#member, TELA_PARAM_VECTOR, offsetof(tela_shape, member), NULL, "m", (about), TELA_SIGNED, \
-            .least = 1, .most = 3                                                                  \
-    }
+/* clang-format off */
 
-static const tela_param sphere_table[] = {POINT(centre, "its centre"),
-                                          {"radius", TELA_PARAM_NUMBER,
-                                           offsetof(tela_shape, radius), NULL, "m", "its radius",
-                                           TELA_POSITIVE},
-                                          {0}};
+#define KEY(member, kind) #member, TELA_PARAM_##kind, offsetof(tela_shape, member), NULL, "m"
+
+static const tela_param sphere_table[] = {
+    {KEY(centre, VECTOR), "its centre", TELA_SIGNED, .least = 1, .most = 3},
+    {KEY(radius, NUMBER), "its radius", TELA_POSITIVE},
+    {0}};
 
 static const tela_param box_table[] = {
-    POINT(from, "its lowest corner"), POINT(to, "its highest corner"), {0}};
+    {KEY(from, VECTOR), "its lowest corner", TELA_SIGNED, .least = 1, .most = 3},
+    {KEY(to, VECTOR), "its highest corner", TELA_SIGNED, .least = 1, .most = 3},
+    {0}};
+
+/* clang-format on */
 
 enum { SPHERE, BOX };
 

@@ -51,9 +51,22 @@ static bool has_near_miss(const tela_setting *record, const char *word)
     return false;
 }
 
+/* Whether `record` is an event, and `path` a key of the scenario that has slipped out of its `set`.
+ */
+static bool belongs_in_changes(const tela_setting *record, const char *path)
+{
+    const char *rest = NULL;
+    const tela_setting *changes = tela_setting_child(record, "set", &rest);
+    if (!changes || changes->param->type != TELA_PARAM_CHANGES) return false;
+    while (record->parent) record = record->parent;
+    return tela_setting_child(record, path, &rest) != NULL;
+}
+
 tela_phrase tela_setting_suggest(const tela_setting *record, const char *path)
 {
     if (strpbrk(path, ":=")) return (tela_phrase){"put a colon and a space after the key"};
+    if (strchr(path, '[')) return (tela_phrase){"write an index after a dot, as in \"size.0\""};
+    if (belongs_in_changes(record, path)) return (tela_phrase){"put it inside the event's \"set\""};
 
     const size_t length = strcspn(path, ".");
     const tela_phrase word = tela_excerpt(path, length);

@@ -25,7 +25,7 @@ static const named_unit named_units[] = {
     {"m",    "metre meter", true,  {1,             {[METRE] = 1}}},
     {"",     "micron",      false, {1e-6,          {[METRE] = 1}}},
     {"L l",  "litre liter", true,  {1e-3,          {[METRE] = 3}}},
-    {"s",    "second sec",  true,  {1,             {[SECOND] = 1}}},
+    {"s sec", "second sec", true,  {1,             {[SECOND] = 1}}},
     {"",     "minute min",  false, {60,            {[SECOND] = 1}}},
     {"h",    "hour hr",     false, {3600,          {[SECOND] = 1}}},
     {"d",    "day",         false, {86400,         {[SECOND] = 1}}},
@@ -53,6 +53,17 @@ static const struct {
     {"u", "micro", 1e-6}, {"\u00B5", "micro", 1e-6}, {"\u03BC", "micro", 1e-6},
     {"m", "milli", 1e-3}, {"c", "centi", 1e-2},  {"d", "deci", 1e-1},  {"h", "hecto", 1e2},
     {"k", "kilo", 1e3},   {"M", "mega", 1e6},    {"G", "giga", 1e9},
+};
+
+/* Each is a unit on paper, but far more likely a slip, and one that no dimension would catch. */
+typedef struct {
+    const char *typed, *likely, *literal;
+} doubtful_unit;
+
+static const doubtful_unit doubtful_units[] = {
+    {"Mm", "mm", "megametre"},    {"ML", "mL", "megalitre"},  {"Ml", "mL", "megalitre"},
+    {"Mg", "mg", "megagram"},     {"Ms", "ms", "megasecond"}, {"MM", "mM", "megamolar"},
+    {"Mmol", "mmol", "megamole"}, {"hs", "h", "hectosecond"}, {"ds", "d", "decisecond"},
 };
 
 static const tela_dimension dimensions[] = {
@@ -95,8 +106,16 @@ static bool spells(const char *typed, size_t length, const char *prefix, const c
     return false;
 }
 
+static const doubtful_unit *find_doubtful(const char *name, size_t length)
+{
+    for (int i = 0; i < TELA_COUNT(doubtful_units); i++)
+        if (spells(name, length, "", doubtful_units[i].typed, false)) return &doubtful_units[i];
+    return NULL;
+}
+
 static bool find_unit(const char *name, size_t length, si_unit *unit)
 {
+    if (find_doubtful(name, length)) return false;
     for (int prefix = 0; prefix < TELA_COUNT(prefixes); prefix++) {
         for (int i = 0; i < TELA_COUNT(named_units); i++) {
             const named_unit *row = &named_units[i];
@@ -228,6 +247,17 @@ const char *tela_quantity_unit(const char *text)
     return split_quantity(text, &number);
 }
 
+static void explain_name(const char *quoted, const char *name, size_t length, tela_error *error)
+{
+    const doubtful_unit *doubt = find_doubtful(name, length);
+    if (doubt)
+        tela_error_format(error, "%s has the doubtful unit \"%s\" (write \"%s\", or else \"%s\")",
+                          quoted, doubt->typed, doubt->likely, doubt->literal);
+    else
+        tela_error_format(error, "%s has the unknown unit \"%s\"", quoted,
+                          tela_excerpt(name, length).text);
+}
+
 /* Says why `typed`, the unit in `text`, did not convert. */
 static void explain_unit(const char *text, const char *typed, tela_error *error)
 {
@@ -245,8 +275,7 @@ static void explain_unit(const char *text, const char *typed, tela_error *error)
     } else if (typed[0] == ',' && tela_is_digit(typed[1])) {
         tela_error_format(error, "%s has a decimal comma or a thousands separator", quoted.text);
     } else if (reader.unknown > 0 && typed[0] != 'x') { /* "0x1F" and "2x10^3" have no unit */
-        tela_error_format(error, "%s has the unknown unit \"%s\"", quoted.text,
-                          tela_excerpt(reader.at, reader.unknown).text);
+        explain_name(quoted.text, reader.at, reader.unknown, error);
     } else {
         tela_error_format(error, "%s is not one decimal number with at most one unit", quoted.text);
     }
