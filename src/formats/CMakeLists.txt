@@ -1,6 +1,7 @@
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 tela_layer(formats
   SOURCES colour.c csv.c file.c html.c plot.c png.c series.c vtkhdf.c vtkhdf_chunk.c
   USES tela_core PkgConfig::JANSSON)
-target_link_libraries(tela_formats PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB)
+target_link_libraries(tela_formats PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads ZLIB::ZLIB)

@@ -1,11 +1,13 @@
 /* The reader of VTK 9.2, which is in ParaView 5.11, shapes this file in two ways. It fails on an
- * image with field data, so time and units are attributes. And it crashes on an image whose second
- * or third axis has one point, so flat axes are stored first and `Direction` turns them back. */
+ * image with field data, so time and units are attributes. And it crashes on an image that is one
+ * point thick, so a single layer is stored twice, on the two faces of the slab that it stands for.
+ */
 #include "formats/vtkhdf.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <hdf5.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,9 +20,9 @@ enum { SKIP_NO_FILTER = 0, SKIP_BOTH_FILTERS = 3 };
 
 typedef struct {
     const tela_vtkhdf_image *image;
-    const char *path; /* for messages */
-    int order[3];     /* the image's axis along each of the file's, fastest first */
-    int64_t slab[3];  /* the size of a chunk */
+    const char *path;  /* for messages */
+    int64_t stored[3]; /* points in the file */
+    int64_t slab[3];   /* the size of a chunk */
     tela_chunk chunk;
     hid_t file;
     int descriptor; /* the same file */
@@ -39,11 +41,7 @@ static tela_status hdf5_failure(const image_writer *writer, tela_error *error)
 static void choose_layout(image_writer *writer)
 {
     const int64_t *size = writer->image->size;
-    int placed = 0;
-    for (int axis = 0; axis < 3; axis++)
-        if (size[axis] == 1) writer->order[placed++] = axis;
-    for (int axis = 0; axis < 3; axis++)
-        if (size[axis] != 1) writer->order[placed++] = axis;
+    for (int axis = 0; axis < 3; axis++) writer->stored[axis] = tela_vtkhdf_layers(size[axis]);
 
     /* Only the slowest axis of a slab is ever cut short, so what is left of it stays contiguous. */
     int64_t room = CHUNK_POINTS;
@@ -54,16 +52,10 @@ static void choose_layout(image_writer *writer)
     }
 }
 
-/* Lists a number for each axis as HDF5 does, slowest first, and returns how many there are. VTK
- * expects no dimension for a flat axis, unless it is the fastest. */
-static int in_file_order(const image_writer *writer, const int64_t numbers[3], hsize_t listed[3])
+/* HDF5 lists the slowest axis first. */
+static void in_file_order(const int64_t numbers[3], hsize_t listed[3])
 {
-    int rank = 0;
-    for (int place = 2; place >= 0; place--) {
-        const int axis = writer->order[place];
-        if (place == 0 || writer->image->size[axis] > 1) listed[rank++] = (hsize_t)numbers[axis];
-    }
-    return rank;
+    for (int axis = 0; axis < 3; axis++) listed[2 - axis] = (hsize_t)numbers[axis];
 }
 
 /* ---- Attributes ---- */
@@ -115,20 +107,18 @@ static bool set_geometry(const image_writer *writer, hid_t group)
 {
     static const int version[2] = {1, 0};
     const tela_vtkhdf_image *image = writer->image;
-    const int *order = writer->order;
+    static const double direction[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     const double spacing[3] = {image->spacing, image->spacing, image->spacing};
     int64_t extent[3][2] = {{0}};
-    double direction[3][3] = {{0}};
-    for (int place = 0; place < 3; place++) {
-        extent[place][1] = image->size[order[place]] - 1;
-        direction[order[place]][place] = 1;
+    double origin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        extent[axis][1] = writer->stored[axis] - 1;
+        origin[axis] = image->origin[axis] - (image->size[axis] == 1 ? image->spacing / 2 : 0);
     }
-    /* Reversing the flat axis moves no point, and keeps the frame right-handed. */
-    if (order[1] != (order[0] + 1) % 3) direction[order[0]][0] = -1;
     return set_attribute(group, "Version", H5T_NATIVE_INT, 2, version) &&
            set_string(group, "Type", "ImageData") &&
            set_attribute(group, "WholeExtent", H5T_NATIVE_INT64, 6, extent) &&
-           set_attribute(group, "Origin", H5T_NATIVE_DOUBLE, 3, image->origin) &&
+           set_attribute(group, "Origin", H5T_NATIVE_DOUBLE, 3, origin) &&
            set_attribute(group, "Spacing", H5T_NATIVE_DOUBLE, 3, spacing) &&
            set_attribute(group, "Direction", H5T_NATIVE_DOUBLE, 9, direction);
 }
@@ -172,12 +162,12 @@ static hid_t create_dataset(const image_writer *writer, hid_t group, const tela_
 {
     hsize_t size[3];
     hsize_t slab[3];
-    const int rank = in_file_order(writer, writer->image->size, size);
-    (void)in_file_order(writer, writer->slab, slab);
-    const hid_t space = H5Screate_simple(rank, size, NULL);
+    in_file_order(writer->stored, size);
+    in_file_order(writer->slab, slab);
+    const hid_t space = H5Screate_simple(3, size, NULL);
     const hid_t options = H5Pcreate(H5P_DATASET_CREATE);
     hid_t dataset = H5I_INVALID_HID;
-    if (space >= 0 && options >= 0 && H5Pset_chunk(options, rank, slab) >= 0 &&
+    if (space >= 0 && options >= 0 && H5Pset_chunk(options, 3, slab) >= 0 &&
         H5Pset_shuffle(options) >= 0 && H5Pset_deflate(options, 1) >= 0 &&
         H5Pset_obj_track_times(options, false) >= 0)
         dataset = H5Dcreate2(group, array->name, array->codes ? H5T_NATIVE_UINT8 : H5T_NATIVE_FLOAT,
@@ -185,6 +175,27 @@ static hid_t create_dataset(const image_writer *writer, hid_t group, const tela_
     if (options >= 0) (void)H5Pclose(options); /* these two are only in memory */
     if (space >= 0) (void)H5Sclose(space);
     return dataset;
+}
+
+/* Stores a chunk at `from`, and in the second layer of each flat axis. */
+static tela_status store_chunk(image_writer *writer, hid_t dataset, const int64_t from[3],
+                               tela_chunk_bytes encoded, tela_error *error)
+{
+    unsigned flat = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (writer->image->size[axis] == 1) flat |= 1U << axis;
+    const uint32_t skipped = encoded.filtered ? SKIP_NO_FILTER : SKIP_BOTH_FILTERS;
+    for (unsigned copy = 0; copy <= flat; copy++) {
+        if (copy & ~flat) continue;
+        int64_t at[3];
+        for (int axis = 0; axis < 3; axis++) at[axis] = from[axis] + (copy >> axis & 1);
+        hsize_t offset[3];
+        in_file_order(at, offset);
+        TELA_TRY(reserve(writer, encoded.count, error));
+        if (H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, offset, encoded.count, encoded.bytes) < 0)
+            return hdf5_failure(writer, error);
+    }
+    return TELA_OK;
 }
 
 static tela_status write_slab(image_writer *writer, hid_t dataset, int array, const int64_t from[3],
@@ -204,13 +215,7 @@ static tela_status write_slab(image_writer *writer, hid_t dataset, int array, co
     memset(chunk->values + points, 0, (chunk->points - points) * sizeof(float));
 
     const tela_chunk_bytes encoded = tela_chunk_encode(chunk, image->arrays[array].codes != NULL);
-    TELA_TRY(reserve(writer, encoded.count, error));
-    hsize_t offset[3];
-    (void)in_file_order(writer, from, offset);
-    const uint32_t skipped = encoded.filtered ? SKIP_NO_FILTER : SKIP_BOTH_FILTERS;
-    if (H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, offset, encoded.count, encoded.bytes) < 0)
-        return hdf5_failure(writer, error);
-    return TELA_OK;
+    return store_chunk(writer, dataset, from, encoded, error);
 }
 
 static tela_status fill_dataset(image_writer *writer, hid_t dataset, int array, tela_error *error)
@@ -245,7 +250,9 @@ static tela_status write_point_data(image_writer *writer, hid_t root, tela_error
 static tela_status write_contents(image_writer *writer, tela_error *error)
 {
     TELA_TRY(reserve(writer, 0, error));
-    if (!set_notes(writer->file, writer->image->notes)) return hdf5_failure(writer, error);
+    if (!set_notes(writer->file, writer->image->notes) ||
+        !set_attribute(writer->file, "size", H5T_NATIVE_INT64, 3, writer->image->size))
+        return hdf5_failure(writer, error);
     const hid_t root = H5Gcreate2(writer->file, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     if (root < 0) return hdf5_failure(writer, error);
     tela_status status = set_geometry(writer, root) ? write_point_data(writer, root, error)
@@ -254,12 +261,25 @@ static tela_status write_contents(image_writer *writer, tela_error *error)
     return status;
 }
 
+/* HDF5 fails where it cannot lock, as on many clusters, and no one else opens a partial file. */
+static hid_t create_file(const char *partial)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    if (access < 0) return H5I_INVALID_HID;
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    (void)H5Pset_file_locking(access, false, true); /* else it locks, which mostly works */
+#endif
+    const hid_t file = H5Fcreate(partial, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    (void)H5Pclose(access); /* it is only in memory */
+    return file;
+}
+
 static tela_status write_file(image_writer *writer, const char *partial, tela_error *error)
 {
     /* Creating the file writes to it already, and empties it of this first reservation. */
     TELA_TRY(reserve(writer, 0, error));
     writer->reserved = 0;
-    writer->file = H5Fcreate(partial, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    writer->file = create_file(partial);
     if (writer->file < 0) return hdf5_failure(writer, error);
 
     tela_status status = write_contents(writer, error);
@@ -270,6 +290,26 @@ static tela_status write_file(image_writer *writer, const char *partial, tela_er
     if (H5Fclose(writer->file) < 0 && status == TELA_OK) status = hdf5_failure(writer, error);
     if (status == TELA_OK && ftruncate(writer->descriptor, (off_t)used) != 0)
         status = tela_file_fail(error, "write", writer->path);
+    return status;
+}
+
+/* HDF5 has state of its own, which only some builds of it guard against other threads. */
+static tela_status write_alone(image_writer *writer, const char *partial, tela_error *error)
+{
+#ifndef H5_HAVE_THREADSAFE
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    (void)pthread_mutex_lock(&turn); /* a plain mutex cannot fail */
+#endif
+    tela_status status = TELA_OK;
+    H5E_BEGIN_TRY /* keeps HDF5 from printing */
+    {
+        status = write_file(writer, partial, error);
+    }
+    H5E_END_TRY
+#ifndef H5_HAVE_THREADSAFE
+        (void)
+        pthread_mutex_unlock(&turn);
+#endif
     return status;
 }
 
@@ -284,13 +324,7 @@ tela_status tela_vtkhdf_write(const char *path, const tela_vtkhdf_image *image, 
 
     const int64_t points = writer.slab[0] * writer.slab[1] * writer.slab[2];
     tela_status status = tela_chunk_create((size_t)points, &writer.chunk, error);
-    if (status == TELA_OK) {
-        H5E_BEGIN_TRY /* keeps HDF5 from printing */
-        {
-            status = write_file(&writer, partial.text, error);
-        }
-        H5E_END_TRY
-    }
+    if (status == TELA_OK) status = write_alone(&writer, partial.text, error);
     tela_chunk_free(&writer.chunk);
     if (close(writer.descriptor) != 0 && status == TELA_OK)
         status = tela_file_fail(error, "write", path);

@@ -23,6 +23,12 @@ typedef struct {
     void *user;
 } tela_vtkhdf_image;
 
+/* How many layers a file holds along an axis of `points`: a single layer is stored twice. */
+static inline int64_t tela_vtkhdf_layers(int64_t points)
+{
+    return points > 1 ? points : 2;
+}
+
 /* Needs a few megabytes at any size. After a failure `path` is as it was before. */
 tela_status tela_vtkhdf_write(const char *path, const tela_vtkhdf_image *image, tela_error *error);
 
