@@ -1,6 +1,4 @@
 /* A whole run: the loop that steps a simulation and fills its folder. */
-#include "run/run.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -191,6 +189,8 @@ static tela_status write_report(run_state *run, tela_error *error)
     char *html = NULL;
     tela_status status = tela_report_write(run->report, &run->sim->series, summary,
                                            run->scenario_yaml, &page, error);
+    tela_text_format(&page, "<!-- Written by Tela %s in format %d. -->\n", tela_version(),
+                     TELA_FORMAT_VERSION);
     if (status == TELA_OK) status = tela_text_finish(&page, &html, error);
     if (status == TELA_OK) status = write_text(run, TELA_REPORT_FILE, html, error);
     tela_free(html);
@@ -240,8 +240,8 @@ static tela_status fill_folder(run_state *run, char **text, tela_error *error)
                      run->sim->done, run->sim->steps, folder);
 }
 
-tela_status tela_run_model(const tela_model *model, const tela_scenario *scenario,
-                           const tela_run_options *options, char **text, tela_error *error)
+static tela_status run_model(const tela_model *model, const tela_scenario *scenario,
+                             const tela_run_options *options, char **text, tela_error *error)
 {
     run_state run = {
         .options = options, .folder.lock = -1, .started_s = tela_clock_s(), .batch = 1};
@@ -270,5 +270,5 @@ tela_status tela_run(const tela_scenario *scenario, const tela_run_options *opti
     TELA_TRY(tela_model_of(scenario, &model, error));
     tela_locale locale;
     TELA_TRY(tela_locale_enter(&locale, error));
-    return tela_locale_leave(locale, tela_run_model(model, scenario, options, text, error));
+    return tela_locale_leave(locale, run_model(model, scenario, options, text, error));
 }
