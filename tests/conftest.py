@@ -16,10 +16,6 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "slow: takes more than a few seconds")
-
-
 @dataclass(frozen=True)
 class Run:
     """A run folder, read back."""
@@ -56,6 +52,15 @@ class Tela:
         return subprocess.run(
             self.command(*arguments), cwd=self.scratch, text=True, check=False, **options
         )
+
+    def refusal(self, *arguments: object, status: int = 2) -> str:
+        """Insists that it fails with one line, prints nothing else and leaves no file behind."""
+        before = sorted(self.scratch.rglob("*"))
+        done = self(*arguments)
+        assert (done.returncode, done.stdout) == (status, ""), done.stderr
+        assert done.stderr.startswith("tela: ") and done.stderr.count("\n") == 1, done.stderr
+        assert sorted(self.scratch.rglob("*")) == before
+        return done.stderr
 
     def scenario(self, source: str | Path) -> Path:
         """A file, given as its path, as YAML text or as the name of an example ("wound/rat")."""
@@ -103,6 +108,15 @@ def program() -> Path:
 @pytest.fixture
 def tela(program: Path, tmp_path: Path) -> Tela:
     return Tela(program, tmp_path)
+
+
+@pytest.fixture
+def toy(program: Path, tmp_path: Path) -> Tela:
+    """The same program around the model of tests/run/toy.c, whose values are all known."""
+    path = program.parent / "tests" / "run" / "tela_toy"
+    if not path.is_file():
+        pytest.fail(f"there is no {path}: build with -DTELA_TESTS=ON", pytrace=False)
+    return Tela(path, tmp_path)
 
 
 @pytest.fixture(scope="session")

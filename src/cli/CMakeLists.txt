@@ -1,6 +1,11 @@
-# Linked statically to the layers, so that the program can be copied anywhere on its own.
-add_executable(tela_cli arguments.c main.c progress.c)
-target_link_libraries(tela_cli PRIVATE tela_run)
-set_target_properties(tela_cli PROPERTIES OUTPUT_NAME tela RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Objects of their own, since the tests link them to a toy model too.
+add_library(tela_cli_objects OBJECT arguments.c main.c progress.c)
+target_link_libraries(tela_cli_objects PUBLIC tela_run)
+
+# The layers are linked statically, so the program does not need libtela.
+add_executable(tela_cli)
+target_link_libraries(tela_cli PRIVATE tela_cli_objects)
+set_target_properties(tela_cli PROPERTIES OUTPUT_NAME tela
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS tela_cli)

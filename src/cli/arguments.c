@@ -124,6 +124,7 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
     case FLAG_SEED: return add_override(request, "seed", strlen("seed"), value, error);
     case FLAG_THREADS: return read_threads(value, &request->sim.threads, error);
     case FLAG_DEVICE:
+        if (strcmp(value, "gpu") == 0) value = "cuda"; /* the nearest word would be "cpu" */
         TELA_TRY(choose("device", value, devices, &index, error));
         request->sim.device = (tela_device_kind)index;
         break;

@@ -39,6 +39,8 @@ void cli_catch_signals(void)
     (void)sigaction(SIGINT, &action, NULL);
     (void)sigaction(SIGTERM, &action, NULL);
     (void)sigaction(SIGALRM, &action, NULL);
+    /* Under nohup(1) a run is meant to outlive its terminal. */
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) (void)sigaction(SIGHUP, &action, NULL);
     /* A closed log or a limit on file size is then a failed write, not the end of the process. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);

@@ -20,17 +20,22 @@ static void add_size(tela_text *text, const tela_lattice *lattice)
                      1e6 * lattice->spacing);
 }
 
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static void add_disk(tela_text *text, const tela_setup *setup)
 {
+    const int64_t rows = tela_setup_rows(setup);
     const int64_t snapshots = tela_snapshot_count(&setup->snapshots, setup->steps);
     const tela_window window = tela_snapshot_window(&setup->snapshots, setup->outline.focus);
-    tela_text_format(text, "  disk    about %s before compression: %" PRId64 " rows, ",
-                     tela_bytes_label(tela_setup_disk_bytes(setup)).text, tela_setup_rows(setup));
+    tela_text_format(text, "  disk    about %s before compression: %" PRId64 " row%s, ",
+                     tela_bytes_label(tela_setup_disk_bytes(setup)).text, rows, plural(rows));
     if (snapshots == 0)
         tela_text_add(text, "no snapshots");
     else
-        tela_text_format(text, "%" PRId64 " snapshot%s of %s points", snapshots,
-                         snapshots == 1 ? "" : "s",
+        tela_text_format(text, "%" PRId64 " snapshot%s of %s points", snapshots, plural(snapshots),
                          tela_count_label(tela_window_points(window)).text);
     if (snapshots > 0 && window.stride > 1)
         tela_text_format(text, " at stride %" PRId64, window.stride);

@@ -16,7 +16,7 @@ static tela_status count_steps(tela_setup *setup, tela_error *error)
     const double steps = config->duration / setup->step_s;
     if (!(steps <= most_steps))
         return tela_config_fail(config, "duration", error,
-                                "a duration of %s is %.3g steps of %s, and a run takes at most "
+                                "%s is %.3g steps of %s, and a run takes at most "
                                 "%.0f; try a shorter duration or a longer step",
                                 tela_time_label(config->duration).text, steps,
                                 tela_time_label(setup->step_s).text, most_steps);
@@ -57,7 +57,7 @@ static tela_status check_memory(const tela_setup *setup, tela_error *error)
     if (series_bytes > host_bytes) {
         tela_config_blame(setup->config, "output.series", error,
                           "a series of %s rows needs %s of memory, and %s is free; try a longer "
-                          "output.series",
+                          "time between rows",
                           tela_count_label(rows).text, tela_bytes_label(series_bytes).text,
                           tela_bytes_label(host_bytes).text);
         return TELA_NO_MEMORY;
@@ -65,17 +65,28 @@ static tela_status check_memory(const tela_setup *setup, tela_error *error)
     return TELA_OK;
 }
 
-static void warn_of_rounding(const tela_setup *setup, const char *key, tela_either interval)
+static void warn_of_rounding(const tela_setup *setup, const char *key, double asked_s,
+                             int64_t steps)
 {
-    if (interval.word >= 0 || interval.value >= (double)setup->steps * setup->step_s) return;
-    const double rounded_s = (double)steps_in(setup, interval.value) * setup->step_s;
-    if (fabs(rounded_s - interval.value) <= 1e-9 * rounded_s) return;
+    const double used_s = (double)steps * setup->step_s;
+    if (fabs(used_s - asked_s) <= 0.01 * asked_s) return;
     tela_error warning;
     tela_config_blame(setup->config, key, &warning,
-                      "%s is %s, which is not a whole number of steps of %s; using %s", key,
-                      tela_time_label(interval.value).text, tela_time_label(setup->step_s).text,
-                      tela_time_label(rounded_s).text);
+                      "%s is not a whole number of steps of %s; using %s",
+                      tela_time_label(asked_s).text, tela_time_label(setup->step_s).text,
+                      tela_time_label(used_s).text);
     tela_warn(setup->device, "%s", warning.message);
+}
+
+static void warn_of_rounded_times(const tela_setup *setup)
+{
+    const tela_config *config = setup->config;
+    const tela_either series = config->output.series, fields = config->output.fields;
+    warn_of_rounding(setup, "duration", config->duration, setup->steps);
+    if (series.word < 0 && series.value < config->duration)
+        warn_of_rounding(setup, "output.series", series.value, setup->series_every);
+    if (fields.word < 0 && fields.value < config->duration)
+        warn_of_rounding(setup, "output.fields", fields.value, setup->snapshots.every);
 }
 
 static void warn_of_late_events(const tela_setup *setup)
@@ -115,8 +126,7 @@ tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenar
     TELA_TRY(model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
     TELA_TRY(plan_output(setup, error));
     TELA_TRY(check_memory(setup, error));
-    warn_of_rounding(setup, "output.series", setup->config->output.series);
-    warn_of_rounding(setup, "output.fields", setup->config->output.fields);
+    warn_of_rounded_times(setup);
     warn_of_late_events(setup);
     return TELA_OK;
 }

@@ -6,27 +6,39 @@ file(READ ${header} declarations)
 string(REGEX MATCHALL "tela_[a-z_]+\\(" functions "${declarations}")
 list(TRANSFORM functions REPLACE "\\($" "")
 
-add_library(tela SHARED $<TARGET_OBJECTS:tela_run>)
-target_link_libraries(tela PRIVATE tela_run)
-target_include_directories(tela INTERFACE ${PROJECT_SOURCE_DIR}/include)
-set_target_properties(tela PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+add_library(tela_shared SHARED $<TARGET_OBJECTS:tela_run>)
+target_link_libraries(tela_shared PRIVATE tela_run)
+target_include_directories(tela_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(tela_shared PROPERTIES OUTPUT_NAME tela
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # -u brings in a public function that no other code in the library calls.
 if(APPLE)
   foreach(name IN LISTS functions)
-    target_link_options(tela PRIVATE LINKER:-u,_${name} LINKER:-exported_symbol,_${name})
+    target_link_options(tela_shared PRIVATE LINKER:-u,_${name} LINKER:-exported_symbol,_${name})
   endforeach()
 else()
   foreach(name IN LISTS functions)
-    target_link_options(tela PRIVATE LINKER:--undefined=${name})
+    target_link_options(tela_shared PRIVATE LINKER:--undefined=${name})
   endforeach()
   set(script ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
   file(CONFIGURE OUTPUT ${script} @ONLY CONTENT "{ global: @functions@; local: *; };\n")
-  target_link_options(tela PRIVATE LINKER:--version-script=${script})
-  set_property(TARGET tela APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_options(tela_shared PRIVATE LINKER:--version-script=${script})
+  set_property(TARGET tela_shared APPEND PROPERTY LINK_DEPENDS ${script})
 endif()
 
 include(GNUInstallDirs)
-install(TARGETS tela)
+install(TARGETS tela_shared)
 install(FILES ${header} TYPE INCLUDE)
+
+# Paths start from the file itself, so that `cmake --install --prefix` can put it anywhere.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(CONFIGURE OUTPUT tela.pc @ONLY CONTENT [[
+Name: tela
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Cflags: -I${pcfiledir}/@to_headers@
+Libs: -L${pcfiledir}/.. -ltela
+]])
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tela.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -125,8 +125,8 @@ static tela_status write_index(const tela_sim *sim, const tela_folder *folder,
     tela_path path;
     TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_INDEX, &path, error));
     const time_unit unit = series_time_unit(&sim->series);
-    json_t *index =
-        json_pack("{ss ss s[]}", "file-series-version", "1.0", "time_unit", unit.name, "files");
+    json_t *index = json_pack("{ss si ss s[]}", "file-series-version", "1.0", "format_version",
+                              TELA_FORMAT_VERSION, "time_unit", unit.name, "files");
     bool whole = index != NULL;
     for (size_t i = 0; whole && i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);

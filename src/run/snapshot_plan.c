@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/vtkhdf.h"
 #include "run/words.h"
 
 static const double most_points = 1 << 24; /* unless the scenario gives a stride */
@@ -40,8 +41,7 @@ static tela_status choose_fields(const tela_config *config, const tela_outline *
         int field = i;
         tela_error cause;
         if (include.count > 0 && tela_find_field(outline, names[i], &field, &cause) != TELA_OK)
-            return tela_config_fail(config, "output.include", error, "output.include: %s",
-                                    cause.message);
+            return tela_config_fail(config, "output.include", error, "%s", cause.message);
         include_field(plan, outline, field);
     }
     return TELA_OK;
@@ -51,22 +51,25 @@ static tela_status choose_fields(const tela_config *config, const tela_outline *
 static tela_range shape_span(const tela_shape *shape, int axis)
 {
     if (shape->kind == TELA_SHAPE_BOX)
-        return (tela_range){fmin(shape->from.at[axis], shape->to.at[axis]),
-                            fmax(shape->from.at[axis], shape->to.at[axis])};
+        return (tela_range){shape->from.at[axis], shape->to.at[axis]};
     return (tela_range){shape->centre.at[axis] - shape->radius,
                         shape->centre.at[axis] + shape->radius};
 }
 
-/* The points whose cubes the region's bounding box cuts. A flat region gets one layer. */
+/* The points whose cubes the region's bounding box cuts. There is at least one. */
 static tela_status place_region(const tela_config *config, const tela_lattice *lattice,
                                 tela_box *box, tela_error *error)
 {
     const tela_shape *shape = &config->output.region;
+    if (shape->kind == TELA_SHAPE_ALL) {
+        *box = (tela_box){.to = {lattice->size[0], lattice->size[1], lattice->size[2]}};
+        return TELA_OK;
+    }
     const bool is_box = shape->kind == TELA_SHAPE_BOX;
     const int first_count = is_box ? shape->from.count : shape->centre.count;
     if (first_count != lattice->dimensions || (is_box && shape->to.count != first_count))
         return tela_config_fail(config, "output.region", error,
-                                "each point of output.region needs %d coordinates, since the world "
+                                "each point needs %d coordinates, since the world "
                                 "is %d-D",
                                 lattice->dimensions, lattice->dimensions);
 
@@ -79,7 +82,7 @@ static tela_status place_region(const tela_config *config, const tela_lattice *l
         const double to = fmax(ceil(span.high / lattice->spacing - rounding), from + 1);
         if (from >= size || to <= 0)
             return tela_config_fail(config, "output.region", error,
-                                    "output.region is outside the world: along %c it spans %g to "
+                                    "this is outside the world: along %c it spans %g to "
                                     "%g mm, and the world 0 to %g mm",
                                     "xyz"[axis], 1e3 * span.low, 1e3 * span.high,
                                     1e3 * size * lattice->spacing);
@@ -96,14 +99,7 @@ tela_status tela_snapshot_plan_create(const tela_config *config, const tela_outl
     *plan = (tela_snapshot_plan){.wanted = output->fields.word != TELA_FIELDS_NEVER,
                                  .every = every,
                                  .has_region = output->region.kind != TELA_SHAPE_NONE};
-    if (output->stride.word < 0) {
-        const double stride = output->stride.value;
-        if (stride < 1 || stride != floor(stride))
-            return tela_config_fail(config, "output.stride", error,
-                                    "output.stride is %g; give a whole number from 1 up, or auto",
-                                    stride);
-        plan->stride = (int64_t)fmin(stride, INT32_MAX);
-    }
+    if (output->stride.word < 0) plan->stride = (int64_t)output->stride.value;
     if (plan->has_region) TELA_TRY(place_region(config, &outline->lattice, &plan->region, error));
     return choose_fields(config, outline, plan, error);
 }
@@ -145,6 +141,7 @@ int64_t tela_window_size(tela_window window, int axis)
 double tela_window_points(tela_window window)
 {
     double points = 1;
-    for (int axis = 0; axis < 3; axis++) points *= (double)tela_window_size(window, axis);
+    for (int axis = 0; axis < 3; axis++)
+        points *= (double)tela_vtkhdf_layers(tela_window_size(window, axis));
     return points;
 }

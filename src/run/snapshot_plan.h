@@ -33,7 +33,7 @@ tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent
 
 void tela_snapshot_plan_free(tela_snapshot_plan *plan);
 
-/* How many points it has along one axis, and in all. */
+/* How many points it has along one axis, and how many its file holds in all. */
 int64_t tela_window_size(tela_window window, int axis);
 double tela_window_points(tela_window window);
 
