@@ -50,7 +50,8 @@ enum {
     TELA_OPTIONAL = 16 /* has no default, and is zero unless it is given */
 };
 
-/* A table ends with a row whose key is NULL. */
+/* A table ends with a row whose key is NULL. The members are in the order that a row reads best.
+ * NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 typedef struct tela_param {
     const char *key;
     tela_param_type type;

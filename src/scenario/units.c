@@ -79,6 +79,8 @@ static const tela_dimension dimensions[] = {
 };
 /* clang-format on */
 
+static const char unnamed[] = "quantity";
+
 /* ---- One name, such as "um" or "millilitres" ---- */
 
 static bool same_text(const char *typed, const char *known, size_t length, bool any_case)
@@ -230,7 +232,7 @@ tela_dimension tela_unit_dimension(const char *unit)
 {
     for (int i = 0; i < TELA_COUNT(dimensions); i++)
         if (!isnan(tela_unit_convert(1, unit, dimensions[i].unit))) return dimensions[i];
-    return (tela_dimension){"quantity", unit};
+    return (tela_dimension){unnamed, unit};
 }
 
 /* ---- A number with its unit ---- */
@@ -268,7 +270,7 @@ static void explain_unit(const char *text, const char *typed, tela_error *error)
         tela_error_format(error, "%s has no unit", quoted.text);
     } else if (read_product(&reader, '\0', &unit)) {
         const tela_dimension dimension = tela_unit_dimension(typed);
-        if (dimension.unit == typed)
+        if (strcmp(dimension.name, unnamed) == 0)
             tela_error_format(error, "%s has the wrong kind of unit", quoted.text);
         else
             tela_error_format(error, "%s is in units of %s", quoted.text, dimension.name);
