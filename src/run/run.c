@@ -141,6 +141,17 @@ static bool may_go_on(const run_state *run)
     return run->options->progress(run->options->user, &progress);
 }
 
+/* A model adds rows only as it steps, so a run that is stopped between two takes one step more. Its
+ * series and results then end where its last snapshot does. */
+static tela_status end_on_a_row(run_state *run, tela_error *error)
+{
+    tela_sim *sim = run->sim;
+    if (tela_sim_steps_left(sim) == 0 || tela_series_due(&sim->series, sim->done)) return TELA_OK;
+    sim->series.last = sim->done + 1;
+    run->batch = 1;
+    return step_batch(run, error);
+}
+
 static tela_status simulate(run_state *run, tela_error *error)
 {
     run->outcome.setup_s = elapsed_s(run);
@@ -149,6 +160,7 @@ static tela_status simulate(run_state *run, tela_error *error)
         TELA_TRY(step_batch(run, error));
         TELA_TRY(record(run, false, error));
     }
+    TELA_TRY(end_on_a_row(run, error));
     return record(run, true, error);
 }
 

@@ -36,6 +36,18 @@ static void a_stopped_run_completes_its_folder(void **state)
     assert_true(exists("out/fields/step_000001.hdf") && exists("out/report.html"));
 }
 
+static void a_run_stopped_between_rows_ends_on_one(void **state)
+{
+    (void)state;
+    int calls = 0;
+    const tela_run_options options = {
+        .folder = "out", .progress = stop_after_one_step, .user = &calls};
+    assert_fails(run("{model: toy, output: {series: 5 h}}", options, &error), TELA_STOPPED,
+                 "after 2 of 10 steps");
+    assert_string_equal(contents("out/series.csv"), "time_h,level_pg_ml\n0,0\n2,2\n");
+    assert_true(exists("out/fields/step_000002.hdf"));
+}
+
 static bool intrude(void *user, const tela_progress *progress)
 {
     (void)progress;
@@ -116,6 +128,7 @@ static void any_allocation_of_json_may_fail(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(a_stopped_run_completes_its_folder),
+                                       scratch_test(a_run_stopped_between_rows_ends_on_one),
                                        scratch_test(not_even_force_takes_a_folder_that_is_in_use),
                                        scratch_test(a_folder_without_permission_is_refused),
                                        scratch_test(runs_may_share_a_process),
