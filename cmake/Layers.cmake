@@ -16,7 +16,7 @@ target_link_libraries(tela_flags INTERFACE m)
 # No fused multiply-add: every processor and GPU then rounds alike, and gives one state_hash.
 set(c_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
   -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-  -Wno-missing-field-initializers)
+  -Wno-missing-field-initializers -Wno-psabi)
 set(cuda_flags -fmad=false -lineinfo -Xcompiler=-Wall,-ffp-contract=off)
 if(TELA_WERROR)
   list(APPEND c_flags -Werror)
@@ -40,7 +40,7 @@ endif()
 # tela_layer(NAME SOURCES ... [SIMD ...] [CUDA ...] [USES ...])
 #
 # Makes the static library tela_NAME. SIMD sources are compiled once for each level of vector
-# instructions (see device/simd.h), and CUDA sources only if there is a CUDA compiler.
+# instructions (see device/kernels.h), and CUDA sources only if there is a CUDA compiler.
 function(tela_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;SIMD;CUDA;USES")
   add_library(tela_${name} STATIC ${layer_SOURCES})

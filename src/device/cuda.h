@@ -39,4 +39,20 @@ static inline __device__ int64_t tela_thread(void)
     return (int64_t)blockIdx.x * TELA_BLOCK + threadIdx.x;
 }
 
+/* The next place in a list that ends at `*count`, for each thread that `wants` one. Every thread of
+ * the block must call it, and one speaks for all: updates to one address queue up. */
+static inline __device__ int64_t tela_claim(int64_t *count, bool wants)
+{
+    __shared__ int claims;
+    __shared__ int64_t first;
+    if (threadIdx.x == 0) claims = 0;
+    __syncthreads();
+    const int rank = wants ? atomicAdd(&claims, 1) : 0;
+    __syncthreads();
+    if (threadIdx.x == 0 && claims > 0)
+        first = (int64_t)atomicAdd((unsigned long long *)count, (unsigned long long)claims);
+    __syncthreads();
+    return wants ? first + rank : -1;
+}
+
 #endif

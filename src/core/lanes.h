@@ -1,0 +1,96 @@
+/* Eight floats that are added and scaled together: one vector on a CPU, registers on a GPU. */
+#ifndef TELA_CORE_LANES_H
+#define TELA_CORE_LANES_H
+
+#include "core/rule.h"
+
+enum { TELA_LANES = 8 };
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define TELA_EACH_LANE(lane) \
+    TELA_UNROLL              \
+    for (int lane = 0; lane < TELA_LANES; lane++)
+
+#ifdef __CUDACC__
+
+extern "C++" {
+struct tela_lanes {
+    float at[TELA_LANES];
+    __host__ __device__ float &operator[](int lane)
+    {
+        return at[lane];
+    }
+    __host__ __device__ float operator[](int lane) const
+    {
+        return at[lane];
+    }
+};
+
+TELA_RULE void operator+=(tela_lanes &a, tela_lanes b)
+{
+    TELA_EACH_LANE(lane) a[lane] += b[lane];
+}
+
+#define TELA_LANE_OPERATOR(op)                                   \
+    TELA_RULE tela_lanes operator op(tela_lanes a, tela_lanes b) \
+    {                                                            \
+        TELA_EACH_LANE(lane) a[lane] = a[lane] op b[lane];       \
+        return a;                                                \
+    }                                                            \
+    TELA_RULE tela_lanes operator op(float a, tela_lanes b)      \
+    {                                                            \
+        TELA_EACH_LANE(lane) b[lane] = a op b[lane];             \
+        return b;                                                \
+    }
+TELA_LANE_OPERATOR(+)
+TELA_LANE_OPERATOR(*)
+TELA_LANE_OPERATOR(/)
+}
+
+#else
+typedef float tela_lanes __attribute__((vector_size(TELA_LANES * sizeof(float))));
+#endif
+
+TELA_RULE tela_lanes tela_lanes_of(float value)
+{
+    const tela_lanes lanes = {value, value, value, value, value, value, value, value};
+    return lanes;
+}
+
+/* For structs that pass from host to GPU, since each aligns tela_lanes in its own way. */
+typedef float tela_stored_lanes[TELA_LANES] __attribute__((aligned(16)));
+
+/* On a GPU `from` must be aligned to 16 bytes. */
+TELA_RULE tela_lanes tela_lanes_load(const float *from)
+{
+#ifdef __CUDA_ARCH__
+    const float4 low = ((const float4 *)from)[0], high = ((const float4 *)from)[1];
+    const tela_lanes lanes = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#else
+    tela_lanes lanes;
+    memcpy(&lanes, from, sizeof lanes);
+#endif
+    return lanes;
+}
+
+#ifndef __CUDACC__
+typedef int32_t tela_lane_mask __attribute__((vector_size(sizeof(tela_lanes))));
+#endif
+
+TELA_RULE tela_lanes tela_lanes_max(tela_lanes a, tela_lanes b)
+{
+#ifdef __CUDACC__
+    TELA_EACH_LANE(lane) a[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
+    return a;
+#else
+    const tela_lane_mask first = a > b;
+    return (tela_lanes)(((tela_lane_mask)a & first) | ((tela_lane_mask)b & ~first));
+#endif
+}
+
+TELA_RULE float tela_lanes_sum(tela_lanes a)
+{
+    return ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7]));
+}
+
+#endif

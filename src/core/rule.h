@@ -1,0 +1,40 @@
+/* Code that is written once and compiled for both the CPU and the GPU. A header made of rules
+ * includes only others of its kind, since a run-time GPU compiler has no C library. */
+#ifndef TELA_CORE_RULE_H
+#define TELA_CORE_RULE_H
+
+#ifdef __CUDACC_RTC__
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned int uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#endif
+
+/* Before a short loop of known length, so that its arrays can live in registers. */
+#if defined __CUDA_ARCH__ || defined __clang__
+#define TELA_UNROLL _Pragma("unroll")
+#elif defined __CUDACC__
+#define TELA_UNROLL
+#else
+#define TELA_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#ifdef __CUDACC__
+#define TELA_RULE static __forceinline__ __host__ __device__
+#define TELA_RARE_RULE static inline __host__ __device__
+#else
+/* Always inlined, so that a constant argument picks a branch and vectors stay in registers. */
+#define TELA_RULE static inline __attribute__((always_inline))
+/* For a long rule that few items need, which would crowd the loop that calls it. */
+#define TELA_RARE_RULE static __attribute__((noinline, unused))
+#endif
+
+#endif

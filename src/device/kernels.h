@@ -1,0 +1,32 @@
+/* One binary suits any machine. A module's loops are a table of functions, which is compiled once
+ * for each level of vector instructions and once for CUDA, and picked when a simulation starts. */
+#ifndef TELA_DEVICE_KERNELS_H
+#define TELA_DEVICE_KERNELS_H
+
+#include "device/device.h"
+
+#define TELA_DECLARE_KERNELS(type, name) \
+    extern const type name##_baseline, name##_avx2, name##_avx512, name##_cuda
+
+/* In a CPU source, the name of the table that this compilation of it defines. */
+#define TELA_CPU_KERNELS(name) TELA_LEVEL_NAME(name, TELA_SIMD_LEVEL)
+#define TELA_LEVEL_NAME(name, level) TELA_JOIN(name, level)
+#define TELA_JOIN(name, level) name##_##level
+
+#ifdef __x86_64__
+#define TELA_PICK_CPU_KERNELS(device, name)              \
+    ((device)->simd == TELA_SIMD_AVX512 ? &name##_avx512 \
+     : (device)->simd == TELA_SIMD_AVX2 ? &name##_avx2   \
+                                        : &name##_baseline)
+#else
+#define TELA_PICK_CPU_KERNELS(device, name) (&name##_baseline)
+#endif
+
+#ifdef TELA_HAS_CUDA
+#define TELA_PICK_KERNELS(device, name) \
+    ((device)->kind == TELA_DEVICE_CUDA ? &name##_cuda : TELA_PICK_CPU_KERNELS(device, name))
+#else
+#define TELA_PICK_KERNELS(device, name) TELA_PICK_CPU_KERNELS(device, name)
+#endif
+
+#endif

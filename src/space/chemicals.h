@@ -1,0 +1,200 @@
+/* Diffusing chemicals as cells meet them: sensing, and secreting. diffusion.h owns and steps them.
+ *
+ * A field that has diffused is smooth, so it is stored as the coefficients of quadratic B-splines
+ * on a coarse grid. Chemicals that need the same spacing lie side by side in one wide grid, which
+ * makes all eight one vector. A chemical with a spacing of its own gets a narrow grid. */
+#ifndef TELA_SPACE_CHEMICALS_H
+#define TELA_SPACE_CHEMICALS_H
+
+#include "core/lanes.h"
+#include "space/span.h"
+
+enum { TELA_TAPS = 3 };
+
+/* How one point along an axis depends on the coefficients. */
+typedef struct __attribute__((aligned(16))) {
+    int32_t first;
+    float value[TELA_TAPS];
+    float slope[TELA_TAPS]; /* per point */
+} tela_spline;
+
+typedef struct {
+    int size[3];  /* coefficients */
+    int lanes;    /* floats in one: TELA_LANES, or 1 in a narrow grid */
+    int chemical; /* of a narrow grid */
+    int z_taps;   /* 1 in a sheet */
+    tela_spline *splines[3];
+    float *coefficients;
+    int64_t *sources; /* secreted in this step, in whole quanta so that order is nothing */
+    double per_quantum[TELA_LANES]; /* by chemical; 0 for those of other grids */
+    tela_span live;                 /* all other coefficients are zero */
+} tela_grid;
+
+typedef struct {
+    int grid_count;
+    tela_grid grids[TELA_LANES];
+} tela_chemicals;
+
+/* Of every chemical. The slopes are per point. */
+typedef struct {
+    tela_lanes level, slope[3];
+} tela_reading;
+
+TELA_RULE int64_t tela_grid_index(const tela_grid *grid, int x, int y, int z)
+{
+    return ((int64_t)z * grid->size[1] + y) * grid->size[0] + x;
+}
+
+TELA_RULE tela_lanes tela_grid_load(const tela_grid *grid, bool wide, int64_t index)
+{
+    if (wide) return tela_lanes_load(grid->coefficients + index * TELA_LANES);
+    tela_lanes lanes = tela_lanes_of(0);
+    TELA_EACH_LANE(lane) lanes[lane] = lane == grid->chemical ? grid->coefficients[index] : 0;
+    return lanes;
+}
+
+/* The coefficients that the points of a span depend on. `splines` must be where the caller runs. */
+TELA_RULE tela_span tela_grid_support(const tela_grid *grid, tela_spline *const splines[3],
+                                      const tela_span *points)
+{
+    tela_span support;
+    TELA_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        support.from[axis] = splines[axis][points->from[axis]].first;
+        support.to[axis] =
+            splines[axis][points->to[axis] - 1].first + (axis == 2 ? grid->z_taps : TELA_TAPS);
+    }
+    return support;
+}
+
+TELA_RULE void tela_grid_read(const tela_grid *grid, bool wide, tela_point point, bool slopes,
+                              tela_reading *reading)
+{
+    const tela_spline x = grid->splines[0][point.x], y = grid->splines[1][point.y];
+    const tela_spline *z = &grid->splines[2][point.z];
+    const tela_lanes zero = tela_lanes_of(0);
+    for (int k = 0; k < grid->z_taps; k++) {
+        tela_lanes plane = zero, plane_dx = zero, plane_dy = zero;
+        TELA_UNROLL
+        for (int j = 0; j < TELA_TAPS; j++) {
+            const int64_t start = tela_grid_index(grid, x.first, y.first + j, z->first + k);
+            tela_lanes row = zero, row_dx = zero;
+            TELA_UNROLL
+            for (int i = 0; i < TELA_TAPS; i++) {
+                const tela_lanes coefficient = tela_grid_load(grid, wide, start + i);
+                row += x.value[i] * coefficient;
+                if (slopes) row_dx += x.slope[i] * coefficient;
+            }
+            plane += y.value[j] * row;
+            if (slopes) plane_dx += y.value[j] * row_dx;
+            if (slopes) plane_dy += y.slope[j] * row;
+        }
+        reading->level += z->value[k] * plane;
+        if (slopes) reading->slope[0] += z->value[k] * plane_dx;
+        if (slopes) reading->slope[1] += z->value[k] * plane_dy;
+        if (slopes) reading->slope[2] += z->slope[k] * plane;
+    }
+}
+
+/* Splines can dip a little below zero where the true field is nearly zero. */
+TELA_RULE tela_reading tela_sense(const tela_chemicals *chemicals, tela_point point, bool slopes)
+{
+    const tela_lanes zero = tela_lanes_of(0);
+    tela_reading reading = {zero, {zero, zero, zero}};
+    for (int g = 0; g < chemicals->grid_count; g++) {
+        const tela_grid *grid = &chemicals->grids[g];
+        if (grid->lanes == TELA_LANES)
+            tela_grid_read(grid, true, point, slopes, &reading);
+        else
+            tela_grid_read(grid, false, point, slopes, &reading);
+    }
+    return reading;
+}
+
+/* No point of the span senses more than this, since a spline's weights are shares of one. */
+TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_span *points)
+{
+    tela_lanes most = tela_lanes_of(0);
+    for (int g = 0; g < chemicals->grid_count; g++) {
+        const tela_grid *grid = &chemicals->grids[g];
+        const bool wide = grid->lanes == TELA_LANES;
+        const tela_span span =
+            tela_span_overlap(tela_grid_support(grid, grid->splines, points), grid->live);
+        for (int z = span.from[2]; z < span.to[2]; z++)
+            for (int y = span.from[1]; y < span.to[1]; y++) {
+                tela_lanes row = tela_lanes_of(0);
+                for (int x = span.from[0]; x < span.to[0]; x++)
+                    row = tela_lanes_max(
+                        row, tela_grid_load(grid, wide, tela_grid_index(grid, x, y, z)));
+                most = tela_lanes_max(most, row);
+            }
+    }
+    return 1.0001F * most; /* the shares are rounded */
+}
+
+TELA_RULE void tela_add_quanta(int64_t *sources, int lanes, const double *quanta, double share)
+{
+#ifdef __CUDA_ARCH__
+    TELA_UNROLL
+    for (int lane = 0; lane < lanes; lane++)
+        if (quanta[lane] != 0)
+            tela_add(&sources[lane], tela_nearest(share * quanta[lane]), TELA_SHARED);
+#else
+    for (int lane = 0; lane < lanes; lane++) sources[lane] += tela_nearest(share * quanta[lane]);
+#endif
+}
+
+/* `x` is the spline of one point of the row, or the sum of several that start alike. */
+TELA_RULE void tela_grid_add(const tela_grid *grid, int lanes, tela_spline x, tela_point row,
+                             const double *quanta)
+{
+    const tela_spline y = grid->splines[1][row.y];
+    const tela_spline *z = &grid->splines[2][row.z];
+    for (int k = 0; k < grid->z_taps; k++) {
+        TELA_UNROLL
+        for (int j = 0; j < TELA_TAPS; j++) {
+            int64_t *sources =
+                grid->sources + lanes * tela_grid_index(grid, x.first, y.first + j, z->first + k);
+            TELA_UNROLL
+            for (int i = 0; i < TELA_TAPS; i++)
+                tela_add_quanta(sources + i * lanes, lanes, quanta,
+                                (double)z->value[k] * y.value[j] * x.value[i]);
+        }
+    }
+}
+
+/* Takes from `points` the lowest and those that share its coefficients, and sums their splines. */
+TELA_RULE tela_spline tela_take_alike(const tela_spline *splines, uint32_t *points)
+{
+    tela_spline sum = splines[tela_lowest_bit(*points)];
+    for (*points &= *points - 1; *points != 0; *points &= *points - 1) {
+        const tela_spline *next = &splines[tela_lowest_bit(*points)];
+        if (next->first != sum.first) break;
+        TELA_UNROLL
+        for (int i = 0; i < TELA_TAPS; i++) sum.value[i] += next->value[i];
+    }
+    return sum;
+}
+
+/* Raises each chemical by `amounts`, steadily over this step, at up to 32 points of a row: bit n of
+ * `points` is the one n past `start`. The amounts must not pass the `most_secreted` of diffusion.h,
+ * and a CPU thread must be alone within its `halo`. */
+TELA_RULE void tela_secrete(const tela_chemicals *chemicals, tela_point start, uint32_t points,
+                            tela_lanes amounts)
+{
+    for (int g = 0; g < chemicals->grid_count; g++) {
+        const tela_grid *grid = &chemicals->grids[g];
+        double quanta[TELA_LANES], total = 0;
+        TELA_EACH_LANE(lane) quanta[lane] = amounts[lane] * grid->per_quantum[lane];
+        TELA_EACH_LANE(lane) total += quanta[lane];
+        for (uint32_t left = total != 0 ? points : 0; left != 0;) {
+            const tela_spline x = tela_take_alike(grid->splines[0] + start.x, &left);
+            if (grid->lanes == TELA_LANES)
+                tela_grid_add(grid, TELA_LANES, x, start, quanta);
+            else
+                tela_grid_add(grid, 1, x, start, &total); /* the other chemicals are 0 */
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "space/shape.h"
+
+/* A position that is a whole number of points in one unit may fall just short of it in another. */
+static const double slack = 1e-6;
+
+/* The first point whose centre is at or past `position`. */
+static int first_point_from(double position, int size)
+{
+    return (int)fmax(0, fmin(size, ceil(position - 0.5 - slack)));
+}
+
+tela_region tela_ellipsoid_region(const double centre[3], const double radius[3], const int size[3],
+                                  int dimensions)
+{
+    tela_region region = {{{0, 0, 0}, {1, 1, 1}}, true, {0.5, 0.5, 0.5}, {1, 1, 1}};
+    for (int axis = 0; axis < dimensions; axis++) {
+        region.centre[axis] = centre[axis];
+        region.radius[axis] = radius[axis];
+        region.span.from[axis] = first_point_from(centre[axis] - radius[axis], size[axis]);
+        region.span.to[axis] =
+            first_point_from(centre[axis] + radius[axis] + 2 * slack, size[axis]);
+    }
+    return region;
+}
+
+int tela_shape_dimensions(const tela_shape *shape)
+{
+    return shape->kind == TELA_SHAPE_SPHERE ? shape->centre.count
+                                            : tela_min(shape->from.count, shape->to.count);
+}
+
+tela_region tela_shape_region(const tela_shape *shape, double spacing, const int size[3],
+                              int dimensions)
+{
+    if (shape->kind == TELA_SHAPE_SPHERE) {
+        double centre[3], radius[3];
+        for (int axis = 0; axis < 3; axis++) {
+            centre[axis] = shape->centre.at[axis] / spacing;
+            radius[axis] = shape->radius / spacing;
+        }
+        return tela_ellipsoid_region(centre, radius, size, dimensions);
+    }
+    tela_region region = {.span = {{0, 0, 0}, {1, 1, 1}}};
+    for (int axis = 0; axis < dimensions; axis++) {
+        region.span.from[axis] = first_point_from(shape->from.at[axis] / spacing, size[axis]);
+        region.span.to[axis] = first_point_from(shape->to.at[axis] / spacing, size[axis]);
+    }
+    return region;
+}
+
+bool tela_position_point(const tela_vector *position, double spacing, const int size[3],
+                         int dimensions, tela_point *point)
+{
+    int at[3] = {0, 0, 0};
+    for (int axis = 0; axis < dimensions; axis++) {
+        const double along = position->at[axis] / spacing + slack;
+        /* Sizes are rounded to whole points, so the far face may lie half a point outside. */
+        if (along < 0 || along > size[axis] + 0.5 + 2 * slack) return false;
+        at[axis] = tela_min((int)along, size[axis] - 1);
+    }
+    *point = (tela_point){at[0], at[1], at[2]};
+    return true;
+}

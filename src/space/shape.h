@@ -1,0 +1,24 @@
+/* From the shapes of a scenario to regions of a lattice of `size` points. Axes past `dimensions`
+ * are one point thick, and a shape's coordinates on them are ignored. */
+#ifndef TELA_SPACE_SHAPE_H
+#define TELA_SPACE_SHAPE_H
+
+#include "scenario/config.h"
+#include "space/region.h"
+
+/* `centre` and `radius` are in points. */
+tela_region tela_ellipsoid_region(const double centre[3], const double radius[3], const int size[3],
+                                  int dimensions);
+
+/* How many coordinates its points were given. */
+int tela_shape_dimensions(const tela_shape *shape);
+
+/* `spacing` is in metres, as the shape is. */
+tela_region tela_shape_region(const tela_shape *shape, double spacing, const int size[3],
+                              int dimensions);
+
+/* The point whose cube holds `position`. Returns false if it is outside the lattice. */
+bool tela_position_point(const tela_vector *position, double spacing, const int size[3],
+                         int dimensions, tela_point *point);
+
+#endif
