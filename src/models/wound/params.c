@@ -51,7 +51,7 @@ static const tela_param injury[] = {
 #define OWNER wound_chemical_params
 static const tela_param chemical[] = {
     {KEY(baseline, NUMBER), NULL, "pg/mL", "this patient's resting level, which scales secretion", .max = 1e12},
-    {KEY(half_effect, NUMBER), NULL, "pg/mL", "excess over the baseline that has half the full effect", TELA_POSITIVE},
+    {KEY(half_effect, NUMBER), NULL, "pg/mL", "excess over the baseline that has half the full effect", TELA_POSITIVE, .max = 1e12},
     {KEY(diffusivity, NUMBER), "900 um^2/min", "um^2/h", "diffusion coefficient"},
     {KEY(half_life, NUMBER), "30 min", "h", "half-life of the excess", TELA_POSITIVE},
     {0}};

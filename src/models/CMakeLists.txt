@@ -1,0 +1,9 @@
+set(wound anatomy.c check.c columns.c fields.c model.c panels.c params.c patterns.c pictures.c
+  rates.c results.c start.c step.c storage.c)
+list(TRANSFORM wound PREPEND wound/)
+
+tela_layer(models
+  SOURCES models.c ${wound}
+  SIMD wound/cpu.c
+  CUDA wound/cuda.cu
+  USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

@@ -1,0 +1,177 @@
+/* The first half of a step: what listed cells, capillaries and clots do. All of it reads the state
+ * at the start of the step. A CPU thread must be alone within the halo of wound_halo. */
+#ifndef TELA_WOUND_CELLS_H
+#define TELA_WOUND_CELLS_H
+
+#include "models/wound/moves.h"
+
+TELA_RULE void wound_work(const wound_world *world, wound_cell cell, tela_lanes h)
+{
+    const wound_rules *rules = &world->rules;
+    const tela_point here = wound_place_of(cell);
+    const bool builds = wound_kind_of(cell) == FIBROBLAST;
+    const int visits = wound_visits(&rules->kinds[wound_kind_of(cell)],
+                                    tela_random(world->rng, wound_id(here), DRAW_WORK).word[0]);
+    for (int visit = 0; visit < visits; visit++) {
+        const tela_draw draw = tela_random(world->rng, wound_id(here), tela_nth(DRAW_VISIT, visit));
+        const tela_point patch =
+            tela_point_plus(here, wound_random_offset(rules->reach, world->plan.dimensions, draw));
+        const int64_t stored =
+            wound_inside(&world->plan, patch) ? tela_stored_at(&world->tiles, patch) : -1;
+        if (!wound_is_injured(world, stored)) continue;
+        tela_or(&wound_row_at(world, stored)->visited,
+                wound_row_bit(stored) << (builds ? ROW_BUILT : 0), TELA_ALONE);
+        if (!builds) continue;
+        TELA_UNROLL
+        for (int protein = 0; protein < PROTEINS; protein++) {
+            /* A hundred capacities fill a patch as surely as any more. */
+            const float added = tela_minf(wound_deposit(rules, protein, h) / rules->capacity, 100);
+            tela_add_saturating(&world->ledgers[stored].added[protein],
+                                (uint32_t)(added * WOUND_FIXED + 0.5F));
+        }
+    }
+}
+
+/* The parent stays put. */
+TELA_RULE void wound_divide(const wound_world *world, wound_cell parent, tela_draw draw,
+                            int64_t *clashes)
+{
+    const tela_point here = wound_place_of(parent);
+    const tela_point target = tela_point_plus(
+        here, wound_random_offset(world->rules.reach, world->plan.dimensions, draw));
+    if (!wound_bid(&world->plan, &world->bids, here, target, false, clashes)) return;
+    wound_cell daughter = wound_placed(parent, target);
+    daughter.state = FIBROBLAST | CELL_ACTIVE;
+    wound_conceive(world, daughter, here);
+}
+
+/* An active fibroblast does not leave the injury. */
+TELA_RULE bool wound_is_held_back(const wound_world *world, wound_cell cell, wound_ground ground,
+                                  tela_point target)
+{
+    if (!ground.injured || wound_kind_of(cell) != FIBROBLAST || !wound_is_active(cell))
+        return false;
+    return !wound_inside(&world->plan, target) ||
+           !wound_is_injured(world, tela_stored_at(&world->tiles, target));
+}
+
+/* Changes the cell's state and makes its bid. Returns the cell where it hopes to be. */
+TELA_RULE wound_cell wound_change_and_bid(const wound_world *world, wound_cell cell, tela_lanes h,
+                                          wound_ground ground, wound_drift drift, tela_draw draw,
+                                          int64_t *clashes)
+{
+    const wound_plan *plan = &world->plan;
+    const tela_point here = wound_place_of(cell);
+    wound_cell next = wound_after_change(&world->rules, cell, h, ground, draw.word[3], world->rng,
+                                         wound_id(here));
+    if (next.state & CELL_DIVIDES) wound_divide(world, next, draw, clashes);
+    if (next.state & (CELL_DEAD | CELL_DIVIDES)) return next;
+
+    const float jump = world->rules.kinds[wound_kind_of(cell)].jump;
+    const tela_point target =
+        tela_point_plus(here, wound_offset(drift, jump, plan->dimensions, draw));
+    if (wound_is_held_back(world, cell, ground, target)) return next;
+    if (wound_bid(plan, &world->bids, here, target, !wound_is_tissue(plan, here), clashes)) {
+        next = wound_placed(next, target);
+        next.state |= CELL_BIDS;
+    }
+    return next;
+}
+
+TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_cell cell,
+                                                tela_draw draw, int64_t *clashes)
+{
+    const wound_rules *rules = &world->rules;
+    const tela_point here = wound_place_of(cell);
+    const wound_ground ground = wound_ground_at(world, here);
+    const int kind = wound_kind_of(cell);
+    tela_lanes sensed;
+    wound_drift drift = {0, 0, 0};
+    if (wound_follows_signals(cell, ground)) {
+        const tela_reading reading = tela_sense(&world->chemicals, here, true);
+        sensed = wound_sensed(rules, reading.level);
+        drift = wound_chemotaxis(rules, kind, sensed, &reading);
+    } else {
+        sensed = wound_sensed(rules, wound_excess_at(world, here));
+    }
+    const tela_lanes h = wound_effect(sensed);
+    if (wound_is_active(cell)) {
+        tela_secrete(&world->chemicals, here, 1, wound_secretion(rules, kind, h, ground));
+        if (wound_works(cell)) wound_work(world, cell, h);
+    }
+    return wound_change_and_bid(world, cell, h, ground, drift, draw, clashes);
+}
+
+/* Whether a cell has nothing to sense and nothing to do. */
+TELA_RULE bool wound_is_quiet(const wound_world *world, wound_cell cell)
+{
+    const int tile = tela_tile_of(&world->tiles, wound_place_of(cell));
+    return !(wound_is_active(cell) | world->outlooks[tile].awake | (world->tiles.slots[tile] != 0));
+}
+
+/* The same rules as an alert cell's, of which the compiler keeps little. */
+TELA_RULE wound_cell wound_step_quiet_cell(const wound_world *world, wound_cell cell,
+                                           tela_draw draw, int64_t *clashes)
+{
+    const wound_drift none = {0, 0, 0};
+    cell.state &= CELL_KIND | CELL_RESIDENT;
+    return wound_change_and_bid(world, cell, tela_lanes_of(0), wound_healthy_ground(), none, draw,
+                                clashes);
+}
+
+/* Draws candidates at the tile's highest chance, and thins them to each one's own. Few are drawn in
+ * a tile that is not awake, so there layer 0 stands for all. */
+TELA_RULE void wound_recruit(const wound_world *world, int tile, int layer, int64_t *clashes)
+{
+    const wound_rules *rules = &world->rules;
+    const wound_outlook outlook = world->outlooks[tile];
+    if (layer > 0 && !outlook.awake) return;
+    const tela_bucket column =
+        world->columns[tile % (world->tiles.count[0] * world->tiles.count[1])];
+    tela_point corner = tela_tile_corner(&world->tiles, tile);
+    corner.z += layer;
+    const int layers =
+        tela_min(outlook.awake ? 1 : world->tiles.layers, world->plan.size[2] - corner.z);
+
+    tela_trials trials = tela_trials_begin(outlook.recruitment, column.count * layers);
+    while (tela_trials_next(&trials, world->rng, wound_id(corner), DRAW_RECRUIT)) {
+        const int within = world->capillaries[column.start + trials.at % column.count];
+        const tela_point patch = {corner.x + within % TELA_TILE, corner.y + within / TELA_TILE,
+                                  corner.z + trials.at / column.count};
+        const int64_t site = wound_site(&world->plan, patch);
+        if (tela_site_held(&world->bids, site)) continue;
+
+        const tela_lanes h = outlook.awake
+                                 ? wound_effect(wound_sensed(rules, wound_excess_at(world, patch)))
+                                 : tela_lanes_of(0);
+        const float neutrophil = wound_recruitment(rules, NEUTROPHIL, h);
+        const float either = neutrophil + wound_recruitment(rules, MACROPHAGE, h);
+        /* Chances that add up to more than 1 keep their ratio. */
+        const float pick =
+            tela_unit(trials.draw.word[2]) * tela_maxf(either, tela_minf(outlook.recruitment, 1));
+        if (pick >= either) continue;
+        const int kind = pick < neutrophil ? NEUTROPHIL : MACROPHAGE;
+        *clashes += tela_bid(&world->bids, site, true);
+        wound_conceive(world,
+                       wound_resting_cell(
+                           kind, patch, wound_within(rules->kinds[kind].life, trials.draw.word[3])),
+                       patch);
+    }
+}
+
+TELA_RULE void wound_release_from_clots(const wound_world *world, int64_t row)
+{
+    const uint32_t clots = world->rows[row].clots;
+    if (clots == 0) return;
+    uint32_t bursting = 0;
+    for (int n = 0; n < TELA_TILE; n++)
+        bursting |= (uint32_t)(world->ledgers[row * TELA_TILE + n].clot_age < world->rules.burst)
+                    << n;
+    const tela_point start = tela_stored_point(&world->tiles, row * TELA_TILE);
+    tela_secrete(&world->chemicals, start, clots & bursting,
+                 wound_clot_secretion(&world->rules, true));
+    tela_secrete(&world->chemicals, start, clots & ~bursting,
+                 wound_clot_secretion(&world->rules, false));
+}
+
+#endif

@@ -1,0 +1,280 @@
+/* Refuses a wound scenario that cannot run, and outlines one that can. */
+#include <stdio.h>
+
+#include "models/wound/state.h"
+#include "space/shape.h"
+
+static const char *const axis_names[3] = {"deep", "long", "high"};
+
+/* Far past anything living, and well inside what the arithmetic holds. */
+static const double longest_move = 1e6, most_visits = 1e6, widest_spread = 1e6,
+                    most_half_effects = 1e9;
+
+typedef struct {
+    char text[160];
+} key_name;
+
+#define KEY_NAME(name, ...) (void)snprintf((name).text, sizeof(name).text, __VA_ARGS__)
+
+static tela_status check_size(const tela_config *config, tela_error *error)
+{
+    const wound_params *params = config->params;
+    const tela_vector *size = &params->tissue.size;
+    double patches = 1;
+    for (int axis = 0; axis < size->count; axis++) {
+        const double count = wound_patches_in(params, size->at[axis]);
+        if (count < 1)
+            return tela_config_fail(config, "tissue.size", error,
+                                    "the tissue is %g um %s, under half a patch of %g um; make it "
+                                    "larger, or tissue.patch smaller",
+                                    size->at[axis], axis_names[axis], params->tissue.patch);
+        if (count > WOUND_LONGEST_AXIS)
+            return tela_config_fail(config, "tissue.size", error,
+                                    "the tissue is %s patches %s, and the most that memory is laid "
+                                    "out for is %d; make it smaller, or tissue.patch larger",
+                                    tela_count_label(count).text, axis_names[axis],
+                                    WOUND_LONGEST_AXIS);
+        if (axis < 2) patches *= count;
+    }
+    if (patches > INT32_MAX)
+        return tela_config_fail(config, "tissue.size", error,
+                                "a layer has %s patches, and the most that memory is laid out for "
+                                "is %s; make it smaller, or tissue.patch larger",
+                                tela_count_label(patches).text, tela_count_label(INT32_MAX).text);
+    if (params->wound.size.count < size->count)
+        return tela_config_fail(
+            config, "wound.size", error,
+            "a wound in 3-D tissue needs three sizes; give [depth, length, height]");
+    if (params->wound.centre.count == 1 && size->count == 3)
+        return tela_config_fail(config, "wound.centre", error,
+                                "a centre in 3-D tissue needs two numbers; give [along, up]");
+    return TELA_OK;
+}
+
+static tela_status check_crowding(const tela_config *config, const wound_anatomy *anatomy,
+                                  tela_error *error)
+{
+    const wound_params *params = config->params;
+    double most = 0;
+    for (int fifth = 0; fifth < WOUND_FIFTHS; fifth++)
+        most = fmax(most, anatomy->up_to[fifth][GROUPS - 1]);
+    if (most <= 1) return TELA_OK;
+    int densest = 0;
+    for (int kind = 0; kind < KINDS; kind++)
+        densest = anatomy->agents[kind] > anatomy->agents[densest] ? kind : densest;
+    key_name key;
+    KEY_NAME(key, "cells.%s.density", wound_kind_names[densest]);
+    return tela_config_fail(
+        config, key.text, error,
+        "the cells do not fit: the most crowded tissue needs %.3g agents on a patch, which holds "
+        "one; use a smaller tissue.patch (about %.2g um) or a larger cells.per_agent (about %.2g)",
+        most, params->tissue.patch / cbrt(2 * most), 2 * most * params->cells.per_agent);
+}
+
+static tela_status check_anatomy(const tela_config *config, const wound_anatomy *anatomy,
+                                 tela_error *error)
+{
+    const wound_params *params = config->params;
+    if (anatomy->plan.epithelium >= anatomy->plan.size[0])
+        return tela_config_fail(config, "tissue.size", error,
+                                "the epithelium takes all %d patches of the depth; make the tissue "
+                                "deeper, or tissue.epithelium thinner",
+                                anatomy->plan.size[0]);
+    if (anatomy->tissue_patches == 0)
+        return tela_config_fail(
+            config, "tissue.capillaries.radius", error,
+            "the capillaries leave no tissue; make them narrower, or space them further apart");
+    if (!wound_has_tissue_in(anatomy, &anatomy->zone))
+        return tela_config_fail(
+            config, params->wound.centre.count > 0 ? "wound.centre" : "wound.size", error,
+            "the wound holds no patch of tissue; centre it on the surface and make it a few "
+            "patches of %g um across, or set wound.severity to 0 for a healthy control",
+            params->tissue.patch);
+    return check_crowding(config, anatomy, error);
+}
+
+tela_region wound_event_region(const wound_params *params, const wound_plan *plan,
+                               const tela_event *event)
+{
+    return tela_shape_region(&event->shape, params->tissue.patch * 1e-6, plan->size,
+                             plan->dimensions);
+}
+
+bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int probe,
+                       tela_point *patch)
+{
+    const wound_params *params = config->params;
+    const tela_vector *position = (const tela_vector *)config->probes.items + probe;
+    return position->count >= plan->dimensions &&
+           tela_position_point(position, params->tissue.patch * 1e-6, plan->size, plan->dimensions,
+                               patch);
+}
+
+static tela_status check_places(const tela_config *config, const wound_anatomy *anatomy,
+                                tela_error *error)
+{
+    const wound_params *params = config->params;
+    const wound_plan *plan = &anatomy->plan;
+    key_name key, world;
+    const double *size = params->tissue.size.at;
+    if (plan->dimensions == 3)
+        KEY_NAME(world, "[depth, along, up] within [%g mm, %g mm, %g mm]", size[0] / 1000,
+                 size[1] / 1000, size[2] / 1000);
+    else
+        KEY_NAME(world, "[depth, along] within [%g mm, %g mm]", size[0] / 1000, size[1] / 1000);
+
+    for (int probe = 0; probe < config->probes.count; probe++) {
+        tela_point patch;
+        KEY_NAME(key, "probes.%s", config->probes.names[probe]);
+        if (!wound_probe_patch(config, plan, probe, &patch))
+            return tela_config_fail(config, key.text, error,
+                                    "the probe is not a point of the tissue; give %s", world.text);
+    }
+    for (int i = 0; i < config->event_count; i++) {
+        const tela_event *event = &config->events[i];
+        if (event->act == TELA_EVENT_SET) continue;
+        KEY_NAME(key, "events.%d", event->index);
+        if (tela_shape_dimensions(&event->shape) < plan->dimensions)
+            return tela_config_fail(config, key.text, error,
+                                    "an injury in 3-D tissue needs three coordinates; give %s",
+                                    world.text);
+        const tela_region region = wound_event_region(params, plan, event);
+        if (!wound_has_tissue_in(anatomy, &region))
+            return tela_config_fail(config, key.text, error,
+                                    "the injury holds no patch of tissue; make it larger, or place "
+                                    "it under the epithelium at %s",
+                                    world.text);
+    }
+    return TELA_OK;
+}
+
+/* ---- Rates, at time zero and after each event ---- */
+
+typedef struct {
+    const tela_config *config;
+    int event;
+} moment;
+
+/* The key is in three parts. */
+static tela_status limit(moment when, const char *section, const char *name, const char *leaf,
+                         double value, double most, const char *what, tela_error *error)
+{
+    if (value <= most) return TELA_OK;
+    key_name key, blamed;
+    KEY_NAME(key, "%s%s%s", section, name, leaf);
+    blamed = key;
+    if (when.event >= 0) KEY_NAME(blamed, "events.%d", when.config->events[when.event].index);
+    return tela_config_fail(
+        when.config, blamed.text, error,
+        "%s comes to %.3g %s in one step, and the most is %.3g; check its value and unit", key.text,
+        value, what, most);
+}
+
+static tela_status check_rates(moment when, const wound_anatomy *anatomy, tela_error *error)
+{
+    const wound_params *params = wound_params_after(when.config, when.event);
+    const wound_rules rules = wound_rules_of(params, anatomy);
+    TELA_TRY(limit(when, "cells.", "reach", "", rules.reach, longest_move, "patches", error));
+    for (int k = 0; k < KINDS; k++) {
+        const wound_kind *kind = &rules.kinds[k];
+        const char *name = wound_kind_names[k];
+        TELA_TRY(
+            limit(when, "cells.", name, ".motility", kind->jump, longest_move, "patches", error));
+        TELA_TRY(
+            limit(when, "cells.", name, ".speed", kind->speed, longest_move, "patches", error));
+        TELA_TRY(limit(when, "cells.", name, ".work", kind->visits, most_visits, "visits", error));
+    }
+    for (int c = 0; c < CHEMICALS; c++) {
+        const tela_chemical_rates rates = wound_chemical_rates(params, &rules, c);
+        const char *name = wound_chemical_names[c];
+        TELA_TRY(limit(when, "chemicals.", name, ".diffusivity", rates.spread, widest_spread,
+                       "patches", error));
+        TELA_TRY(limit(when, "chemicals.", name, "", rates.most_secreted * rules.per_half_effect[c],
+                       most_half_effects, "half effects secreted", error));
+    }
+    return TELA_OK;
+}
+
+static void warn_of_recruitment(const tela_config *config, const wound_anatomy *anatomy,
+                                const tela_device *device)
+{
+    double most = 0;
+    for (int event = -1; event < config->event_count; event++) {
+        const wound_rules rules = wound_rules_of(wound_params_after(config, event), anatomy);
+        most = fmax(most, wound_most_recruitment(&rules));
+    }
+    if (anatomy->capillary_patches == 0)
+        tela_warn(device, "the tissue holds no capillary, so no leukocyte can arrive; a smaller "
+                          "tissue.capillaries.spacing would give it some");
+    if (most > 1)
+        tela_warn(device,
+                  "at full signal a capillary patch would give %.3g leukocytes in a step, and it "
+                  "gives at most one; a shorter step or wider capillaries would lift that limit",
+                  most);
+}
+
+static tela_status add_derived(const tela_config *config, const wound_anatomy *anatomy,
+                               json_t *derived, tela_error *error)
+{
+    const wound_rules rules = wound_rules_of(config->params, anatomy);
+    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
+    int spacing = layout.spacing[0];
+    for (int c = 0; c < CHEMICALS; c++) spacing = tela_min(spacing, layout.spacing[c]);
+    const double patch = wound_params_after(config, -1)->tissue.patch,
+                 *centre = anatomy->zone.centre;
+    json_t *numbers = json_pack(
+        "{sI sI sI sI sI sf si si}", "tissue_patches", (json_int_t)anatomy->tissue_patches,
+        "capillary_patches", (json_int_t)anatomy->capillary_patches, "neutrophils",
+        (json_int_t)llround(anatomy->agents[NEUTROPHIL]), "macrophages",
+        (json_int_t)llround(anatomy->agents[MACROPHAGE]), "fibroblasts",
+        (json_int_t)llround(anatomy->agents[FIBROBLAST]), "wound_along_um", centre[1] * patch,
+        "longest_move_patches", (int)wound_longest_move(&rules) - 1, "spline_spacing_patches",
+        spacing);
+    bool added = json_object_update_new(derived, numbers) == 0;
+    if (added && anatomy->plan.dimensions == 3)
+        added = json_object_set_new(derived, "wound_up_um", json_real(centre[2] * patch)) == 0;
+    return added ? TELA_OK : tela_out_of_memory(error, "the derived numbers");
+}
+
+/* The zone, and as far around it as a signal is commonly sensed. */
+static tela_box focus_of(const wound_params *params, const wound_anatomy *anatomy)
+{
+    const int margin = (int)fmin(wound_patches_in(params, 1000), WOUND_LONGEST_AXIS);
+    tela_span span = anatomy->zone.span;
+    for (int axis = 0; axis < 3; axis++) {
+        span.from[axis] = tela_max(span.from[axis] - margin, 0);
+        span.to[axis] = tela_min(span.to[axis] + margin, anatomy->plan.size[axis]);
+    }
+    return wound_box_of(span);
+}
+
+tela_status wound_check(const tela_config *config, const tela_device *device, tela_outline *outline,
+                        json_t *derived, tela_error *error)
+{
+    const wound_params *params = config->params;
+    TELA_TRY(check_size(config, error));
+    const wound_anatomy anatomy = wound_anatomy_of(params);
+    TELA_TRY(check_anatomy(config, &anatomy, error));
+    TELA_TRY(check_places(config, &anatomy, error));
+    for (int event = -1; event < config->event_count; event++)
+        TELA_TRY(check_rates((moment){config, event}, &anatomy, error));
+
+    const int *size = anatomy.plan.size;
+    *outline = (tela_outline){
+        .lattice = {{size[0], size[1], size[2]},
+                    anatomy.plan.dimensions,
+                    params->tissue.patch * 1e-6},
+        .fields = wound_fields,
+        .field_count = FIELDS,
+        .column_count = wound_column_count(config),
+        .focus = focus_of(params, &anatomy),
+        .memory_bytes = wound_memory_estimate(config, &anatomy),
+        .size_key = "tissue.size",
+        .size_advice = params->diffusion.method == DIFFUSION_EXACT
+                           ? "try a smaller tissue.size, or diffusion.method: splines"
+                           : "try a smaller tissue.size or a larger tissue.patch",
+    };
+    if (outline->memory_bytes <= (double)device->memory_limit)
+        warn_of_recruitment(config, &anatomy, device);
+    return add_derived(config, &anatomy, derived, error);
+}

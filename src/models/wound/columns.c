@@ -1,0 +1,111 @@
+/* The wound model's series. add_columns names the columns in the order that wound_add_row fills. */
+#include <stdlib.h>
+
+#include "models/wound/state.h"
+
+static const char *const cell_prefixes[] = {"", "active_", "wound_"};
+
+int wound_column_count(const tela_config *config)
+{
+    const int others = 6; /* time, damage, healed, fragments, platelets, divisions */
+    return others + PROTEINS + TELA_COUNT(cell_prefixes) * KINDS + CHEMICALS +
+           config->probes.count * WOUND_PROBE_FIELDS;
+}
+
+static tela_status add_columns(tela_series *series, tela_error *error)
+{
+    static const char *const first[] = {"time_h", "damaged_mm3", "healed", "fragments"};
+    for (int i = 0; i < TELA_COUNT(first); i++)
+        TELA_TRY(tela_series_add_column(series, error, "%s", first[i]));
+    for (int p = 0; p < PROTEINS; p++)
+        TELA_TRY(tela_series_add_column(series, error, "%s", wound_protein_names[p]));
+    TELA_TRY(tela_series_add_column(series, error, "platelets"));
+    for (int i = 0; i < TELA_COUNT(cell_prefixes) * KINDS; i++)
+        TELA_TRY(tela_series_add_column(series, error, "%s%s", cell_prefixes[i / KINDS],
+                                        wound_kind_names[i % KINDS]));
+    TELA_TRY(tela_series_add_column(series, error, "divisions"));
+    for (int c = 0; c < CHEMICALS; c++)
+        TELA_TRY(tela_series_add_column(series, error, "%s_pg_ml", wound_chemical_names[c]));
+    return TELA_OK;
+}
+
+static tela_status add_probe(wound_state *wound, int probe, tela_point *patch, tela_error *error)
+{
+    (void)wound_probe_patch(wound->config, &wound->world.plan, probe, patch); /* checked already */
+    for (int field = 0; field < WOUND_PROBE_FIELDS; field++)
+        TELA_TRY(tela_series_add_column(
+            wound->series, error, "%s_%s%s", wound->config->probes.names[probe],
+            wound_fields[field].name, field < FIELD_PROTEINS ? "_pg_ml" : ""));
+    return TELA_OK;
+}
+
+static tela_status add_probes(wound_state *wound, tela_error *error)
+{
+    const char *label = "the probes";
+    const int count = wound->config->probes.count;
+    if (count == 0) return TELA_OK;
+    const size_t bytes = (size_t)count * WOUND_PROBE_FIELDS * sizeof(float);
+    TELA_TRY(tela_device_reserve(wound->device, &wound->probe_values, bytes, label, error));
+    wound->probe_readings = malloc(bytes);
+    tela_point *patches = calloc((size_t)count, sizeof *patches);
+    tela_status status =
+        wound->probe_readings && patches ? TELA_OK : tela_out_of_memory(error, label);
+    for (int probe = 0; probe < count && status == TELA_OK; probe++)
+        status = add_probe(wound, probe, &patches[probe], error);
+    if (status == TELA_OK)
+        status = tela_device_store(wound->device, &wound->probes, patches,
+                                   (size_t)count * sizeof *patches, label, error);
+    free(patches);
+    return status;
+}
+
+tela_status wound_start_series(wound_state *wound, tela_error *error)
+{
+    TELA_TRY(add_columns(wound->series, error));
+    TELA_TRY(add_probes(wound, error));
+    return wound_add_row(wound, error);
+}
+
+/* These two return the next value to fill. */
+static double *fill_patches(const wound_state *wound, double *value)
+{
+    const int64_t *count = wound->tally.patches.count;
+    const double side_mm = wound->params->tissue.patch / 1000, zone = (double)count[ZONE_PATCHES];
+    const double damaged = (double)count[PATCHES_DAMAGED], injured = (double)count[PATCHES_INJURED];
+    *value++ = damaged * side_mm * side_mm * side_mm;
+    *value++ = injured > 0 ? 1 - damaged / injured : 1;
+    *value++ = (double)count[ZONE_FRAGMENTS] / zone;
+    for (int p = 0; p < PROTEINS; p++)
+        *value++ = (double)count[ZONE_PROTEINS + p] / WOUND_FIXED / zone;
+    *value++ = (double)count[PATCHES_CLOTTED];
+    return value;
+}
+
+static double *fill_cells(const wound_state *wound, double *value)
+{
+    for (int i = 0; i < CELLS_BORN; i++) value[i] = (double)wound->tally.cells.count[i];
+    value[CELLS_ALL + FIBROBLAST] += (double)wound->plain;
+    value[CELLS_IN_ZONE + FIBROBLAST] += (double)wound->tally.patches.count[ZONE_PLAIN];
+    value[CELLS_BORN] = (double)wound->divisions;
+    return value + CELLS_BORN + 1;
+}
+
+tela_status wound_add_row(wound_state *wound, tela_error *error)
+{
+    double means[CHEMICALS];
+    const int readings = wound->config->probes.count * WOUND_PROBE_FIELDS;
+    const wound_probing probing = {wound->world, wound->probes, wound->probe_values};
+    TELA_TRY(tela_diffusion_means(wound->diffusion, means, error));
+    TELA_TRY(wound->kernels->read_probes(wound->device, &probing, readings, error));
+    TELA_TRY(tela_device_fetch(wound->device, wound->probe_readings, wound->probe_values,
+                               (size_t)readings * sizeof(float), error));
+
+    double *value = NULL;
+    TELA_TRY(tela_series_add_row(wound->series, &value, error));
+    *value++ = (double)wound->steps * wound->params->step;
+    value = fill_cells(wound, fill_patches(wound, value));
+    for (int c = 0; c < CHEMICALS; c++)
+        *value++ = wound->params->chemicals[c].baseline + fmax(means[c], 0);
+    for (int i = 0; i < readings; i++) *value++ = wound->probe_readings[i];
+    return TELA_OK;
+}

@@ -1,0 +1,112 @@
+/* Bidding and settling on a GPU: a thread for each cell, and atomics where they meet. */
+#include "device/loop.h"
+
+extern "C" {
+#include "models/wound/kernels.h"
+}
+
+/* ---- Bidding ---- */
+
+/* A word holds from none to 32 plain cells, so a block first lists those of all its words, and then
+ * shares them out evenly. */
+static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
+{
+    __shared__ uint16_t cells[TELA_BLOCK * TELA_WORD]; /* as 32 thread + bit */
+    __shared__ uint64_t first_ids[TELA_BLOCK];
+    __shared__ int count;
+    if (threadIdx.x == 0) count = 0;
+    __syncthreads();
+    const int64_t word = tela_thread();
+    const uint32_t held =
+        word < wound_word_count(&world.plan) ? world.bids.sites[word].held[TELA_PLAIN] : 0;
+    if (held != 0) {
+        first_ids[threadIdx.x] = wound_id(wound_word_start(&world.plan, word));
+        int place = atomicAdd(&count, tela_count_bits(held));
+        TELA_EACH_BIT(n, held) cells[place++] = (uint16_t)(threadIdx.x * TELA_WORD + n);
+    }
+    __syncthreads();
+
+    int64_t clashes = 0;
+    for (int done = 0; done < count; done += TELA_BLOCK) {
+        const int i = done + (int)threadIdx.x;
+        uint64_t bid = 0;
+        bool valid = false;
+        if (i < count) {
+            const uint64_t id = first_ids[cells[i] / TELA_WORD] + cells[i] % TELA_WORD;
+            const uint32_t step =
+                wound_plain_step(world.rules.kinds[FIBROBLAST].jump, world.plan.dimensions,
+                                 tela_random(world.rng, id, DRAW_CELL));
+            bid = wound_plain_bid(id, step);
+            valid = step != 0 && wound_bid(&world.plan, &world.bids, wound_patch_of(id),
+                                           wound_plain_target(bid), false, &clashes);
+        }
+        const int64_t place = tela_claim(&world.tally->plain, valid);
+        if (valid) world.plain_bids[place] = bid;
+    }
+    tela_contribute(&world.tally->clashes, clashes);
+}
+
+/* Alert cells need several times the registers of quiet ones, so each sort has its own launch. */
+template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_world world)
+{
+    const int64_t i = tela_thread();
+    int64_t clashes = 0;
+    if (i < world.cell_count && wound_is_quiet(&world, world.cells[i]) == QUIET) {
+        const wound_cell cell = world.cells[i];
+        const tela_draw draw = tela_random(world.rng, wound_id(wound_place_of(cell)), DRAW_CELL);
+        world.moved[i] = QUIET ? wound_step_quiet_cell(&world, cell, draw, &clashes)
+                               : wound_step_alert_cell(&world, cell, draw, &clashes);
+    }
+    tela_contribute(&world.tally->clashes, clashes);
+}
+
+/* Layer by layer, so that the tiles which use only their first fill whole warps. */
+static __global__ void recruit(TELA_ARGUMENT wound_world world)
+{
+    const int64_t tiles = tela_tile_count(&world.tiles), layer = tela_thread() / tiles;
+    int64_t clashes = 0;
+    if (layer < world.tiles.layers)
+        wound_recruit(&world, (int)(tela_thread() - layer * tiles), (int)layer, &clashes);
+    tela_contribute(&world.tally->clashes, clashes);
+}
+
+TELA_LOOP(release_from_clots, wound_world, 0, wound_release_from_clots)
+
+static tela_status bid(const tela_device *device, const wound_auction *auction, tela_error *error)
+{
+    const wound_world *world = auction->world;
+    if (world->keeps_plain) TELA_LAUNCH(device, bid_plain, wound_word_count(&world->plan), *world);
+    TELA_LAUNCH(device, bid_listed<true>, world->cell_count, *world);
+    TELA_LAUNCH(device, bid_listed<false>, world->cell_count, *world);
+    TELA_LAUNCH(device, recruit, tela_tile_count(&world->tiles) * world->tiles.layers, *world);
+    if (auction->tally->patches.count[PATCHES_CLOTTED] == 0) return TELA_OK;
+    return release_from_clots(device, world, wound_row_count(world, auction->tally), error);
+}
+
+/* ---- Settling ---- */
+
+template <tela_holder HOLDER>
+static __global__ void settle_bids(TELA_ARGUMENT wound_world world, int64_t count)
+{
+    const int64_t i = tela_thread();
+    tela_contestant contestant = {};
+    const bool contested =
+        i < count &&
+        (HOLDER == TELA_PLAIN ? wound_settle_plain(&world.plan, &world.bids, world.plain_bids[i],
+                                                   TELA_SHARED, &contestant)
+                              : wound_settle_listed(&world, (int32_t)i, TELA_SHARED, &contestant));
+    const int64_t place = tela_claim(&world.tally->contestants, contested);
+    if (contested) wound_enter_contest(&world, place, contestant);
+}
+
+static tela_status settle(const tela_device *device, const wound_auction *auction,
+                          tela_error *error)
+{
+    const wound_world *world = auction->world;
+    const int64_t plain = auction->tally->plain, listed = world->cell_count + auction->tally->added;
+    TELA_LAUNCH(device, settle_bids<TELA_PLAIN>, plain, *world, plain);
+    TELA_LAUNCH(device, settle_bids<TELA_LISTED>, listed, *world, listed);
+    return TELA_OK;
+}
+
+WOUND_LOOPS(wound_kernels_cuda)

@@ -1,0 +1,98 @@
+/* Reading the wound model's state from the host. */
+#include "models/wound/state.h"
+
+static const char *const flag_codes[] = {"no", "yes", NULL};
+static const char *const cell_codes[] = {"none",
+                                         "resting neutrophil",
+                                         "active neutrophil",
+                                         "resting macrophage",
+                                         "active macrophage",
+                                         "resting fibroblast",
+                                         "active fibroblast",
+                                         NULL};
+static const char *const tissue_codes[] = {"epithelium",         "capillary",  "superficial layer",
+                                           "intermediate layer", "deep layer", NULL};
+
+const tela_field wound_fields[FIELDS] = {
+    [TNF] = {"tnf", "pg/mL", "tumour necrosis factor alpha"},
+    [TGF] = {"tgf", "pg/mL", "transforming growth factor beta"},
+    [FGF] = {"fgf", "pg/mL", "fibroblast growth factor"},
+    [MMP8] = {"mmp8", "pg/mL", "matrix metalloproteinase 8"},
+    [IL1B] = {"il1b", "pg/mL", "interleukin 1 beta"},
+    [IL6] = {"il6", "pg/mL", "interleukin 6"},
+    [IL8] = {"il8", "pg/mL", "interleukin 8"},
+    [IL10] = {"il10", "pg/mL", "interleukin 10"},
+    [FIELD_PROTEINS + COLLAGEN] = {"collagen", "", "collagen; 1 in health"},
+    [FIELD_PROTEINS + ELASTIN] = {"elastin", "", "elastin; 1 in health"},
+    [FIELD_PROTEINS + HYALURONAN] = {"hyaluronan", "", "hyaluronan; 1 in health"},
+    [FIELD_DAMAGE] = {"damage", "", "whether the patch is damaged", flag_codes},
+    [FIELD_FRAGMENTS] = {"fragments", "", "whether it holds fragments of matrix", flag_codes},
+    [FIELD_PLATELETS] = {"platelets", "", "whether it holds a living clot", flag_codes},
+    [FIELD_CELLS] = {"cells", "", "the kind and state of its cell", cell_codes},
+    [FIELD_TISSUE] = {"tissue", "", "the kind of patch", tissue_codes},
+};
+
+static tela_status fill_view(const wound_state *wound, const wound_view *view, tela_error *error)
+{
+    TELA_TRY(
+        wound->kernels->view_points(wound->device, view, tela_span_points(&view->points), error));
+    if (view->field != FIELD_CELLS) return TELA_OK;
+    return wound->kernels->view_cells(wound->device, view, wound->world.cell_count, error);
+}
+
+tela_status wound_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
+                             tela_error *error)
+{
+    const wound_state *wound = state;
+    wound_view view = {.world = wound->world,
+                       .field = field,
+                       .stride = (int)(stride < WOUND_LONGEST_AXIS ? stride : WOUND_LONGEST_AXIS),
+                       .corner = {(int)box.from[0], (int)box.from[1], (int)box.from[2]}};
+    for (int axis = 0; axis < 3; axis++)
+        view.points.to[axis] = (int)(box.to[axis] - box.from[axis] + view.stride - 1) / view.stride;
+    if (wound->device->kind == TELA_DEVICE_CPU) {
+        view.values = values;
+        return fill_view(wound, &view, error);
+    }
+    const size_t bytes = (size_t)tela_span_points(&view.points) * sizeof *values;
+    tela_status status =
+        tela_device_reserve(wound->device, &view.values, bytes, "a field's values", error);
+    if (status == TELA_OK) status = fill_view(wound, &view, error);
+    if (status == TELA_OK)
+        status = tela_device_fetch(wound->device, values, view.values, bytes, error);
+    tela_device_release(wound->device, &view.values);
+    return status;
+}
+
+tela_box wound_box_of(tela_span span)
+{
+    return (tela_box){{0, span.from[1], span.from[2]}, {span.to[0], span.to[1], span.to[2]}};
+}
+
+tela_status wound_extent(void *state, tela_box *box, tela_error *error)
+{
+    (void)error;
+    const wound_state *wound = state;
+    const tela_span reached = tela_span_hull(tela_bounds_span(&wound->tally.patches.injured),
+                                             tela_bounds_span(&wound->tally.awake));
+    *box = wound_box_of(tela_span_hull(wound->anatomy.zone.span, reached));
+    return TELA_OK;
+}
+
+tela_status wound_hash(void *state, uint64_t *hash, tela_error *error)
+{
+    const wound_state *wound = state;
+    const wound_world *world = &wound->world;
+    tela_device *device = wound->device;
+    uint64_t chemicals = 0;
+    TELA_TRY(tela_diffusion_hash(wound->diffusion, &chemicals, error));
+    TELA_TRY(tela_device_zero(device, &world->tally->hash, sizeof *hash, error));
+    TELA_TRY(wound->kernels->hash_listed(device, world, world->cell_count, error));
+    TELA_TRY(wound->kernels->hash_plain(device, world, wound_word_count(&world->plan), error));
+    TELA_TRY(
+        wound->kernels->hash_rows(device, world, wound_row_count(world, &wound->tally), error));
+    TELA_TRY(tela_device_fetch(device, hash, &world->tally->hash, sizeof *hash, error));
+    *hash += chemicals +
+             (wound->divisions > 0 ? tela_hash(RECORD_DIVISIONS, (uint64_t)wound->divisions) : 0);
+    return TELA_OK;
+}

@@ -1,0 +1,37 @@
+/* Inflammation and healing of the vocal fold, after Seekhao (2019). */
+#include "models/wound/panels.h"
+#include "models/wound/results.h"
+#include "models/wound/state.h"
+
+static double step_s(const tela_config *config)
+{
+    return wound_params_after(config, -1)->step * 3600;
+}
+
+static tela_status results(void *state, json_t *numbers, tela_error *error)
+{
+    const wound_state *wound = state;
+    return wound_results(wound->series, numbers, error);
+}
+
+static const char *const acts[] = {"injure", NULL};
+
+const tela_model wound_model = {
+    .schema = {.name = "wound",
+               .summary = "inflammation and healing of an injured vocal fold",
+               .params = wound_param_table,
+               .params_size = sizeof(wound_params),
+               .preset = "{duration: 14 d}",
+               .acts = acts},
+    .step_s = step_s,
+    .check = wound_check,
+    .create = wound_create,
+    .advance = wound_advance,
+    .act = wound_act,
+    .read_field = wound_read_field,
+    .extent = wound_extent,
+    .hash = wound_hash,
+    .results = results,
+    .destroy = wound_destroy,
+    .panels = &wound_panels,
+};

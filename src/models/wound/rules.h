@@ -1,0 +1,336 @@
+/* The biology of the wound model: values in, values out, and no thread, tile or list. Lengths are
+ * in patches and times in steps. docs/wound.md gives the same rules as equations. */
+#ifndef TELA_WOUND_RULES_H
+#define TELA_WOUND_RULES_H
+
+#include "core/lanes.h"
+#include "core/random.h"
+#include "models/wound/names.h"
+#include "space/chemicals.h"
+
+/* One purpose for each use of chance. A draw's id is the patch where the thing starts the step. */
+enum {
+    DRAW_PLACE,
+    DRAW_CELL, /* words 0 to 2 move it, and word 3 changes its state */
+    DRAW_TIMER,
+    DRAW_WORK,
+    DRAW_VISIT,
+    DRAW_TICKET,
+    DRAW_RECRUIT,
+    DRAW_FRAGMENTS,
+    DRAW_LYSIS,
+    DRAW_IMPACT,
+    DRAW_SEVERITY,
+    DRAW_CLOT
+};
+
+typedef struct {
+    float low, width;
+} wound_interval;
+
+typedef struct {
+    tela_stored_lanes secretes;    /* pg/mL on its patch, at a factor of 1 */
+    tela_stored_lanes attractants; /* 1 for each, else 0 */
+    float activation, stand_down, visits, speed;
+    float jump;                /* half the width of its random step */
+    float upkeep, recruitment; /* chances for one capillary patch */
+    wound_interval life;
+    wound_interval timer; /* set on activation: a leukocyte's life, or a fibroblast's `ripe` */
+} wound_kind;
+
+typedef struct {
+    float dose, settles_at;
+    float remodelled; /* the share of the surplus that a step takes */
+} wound_protein;
+
+/* The scenario's parameters, as they stand in this step. */
+typedef struct {
+    wound_kind kinds[KINDS];
+    tela_stored_lanes baseline, per_half_effect;
+    float reach, division, divides_after;
+
+    tela_stored_lanes clot_secretes;
+    wound_interval clot_life;
+    float burst;
+
+    wound_protein proteins[PROTEINS];
+    float capacity, repair_at;
+    double fragments_clear;      /* a chance */
+    double lysis, impact;        /* chances too */
+    float lysis_tnf, lysis_mmp8; /* as sensed */
+} wound_rules;
+
+enum {
+    CELL_KIND = 3, /* a mask */
+    CELL_ACTIVE = 4,
+    CELL_RESIDENT = 8, /* only of a fibroblast */
+    CELL_LASTING = 15, /* a mask of those; the rest say what became of it in a step */
+    CELL_DEAD = 16,
+    CELL_DIVIDES = 32,
+    CELL_NEWBORN = 64,
+    CELL_BIDS = 128
+};
+
+/* A life so long that a float does not notice a step. */
+#define WOUND_ENDLESS 1e30F
+
+typedef struct __attribute__((aligned(16))) {
+    uint16_t x, y, z, state;
+    float timer; /* a leukocyte's life left; the age at which an active fibroblast is ripe */
+    float age;   /* of an active fibroblast */
+} wound_cell;
+
+/* The patch under a cell. */
+typedef struct {
+    bool injured, damaged, fragments;
+    float hyaluronan;
+} wound_ground;
+
+TELA_RULE int wound_kind_of(wound_cell cell)
+{
+    return cell.state & CELL_KIND;
+}
+
+TELA_RULE bool wound_is_active(wound_cell cell)
+{
+    return (cell.state & CELL_ACTIVE) != 0;
+}
+
+TELA_RULE bool wound_is_resting_fibroblast(wound_cell cell)
+{
+    return (cell.state & (CELL_KIND | CELL_ACTIVE)) == FIBROBLAST;
+}
+
+TELA_RULE float wound_within(wound_interval interval, uint32_t word)
+{
+    return interval.low + interval.width * tela_unit(word);
+}
+
+/* ---- Sensing ---- */
+
+/* The excess of each chemical, in half effects. The floor makes it exactly 0 far from a wound. */
+TELA_RULE tela_lanes wound_sensed(const wound_rules *rules, tela_lanes excess)
+{
+    return tela_lanes_max(-0.01F + excess * tela_lanes_load(rules->per_half_effect),
+                          tela_lanes_of(0));
+}
+
+/* From 0 to 1. The rules below call it `h`. */
+TELA_RULE tela_lanes wound_effect(tela_lanes sensed)
+{
+    return sensed / (1.0F + sensed);
+}
+
+TELA_RULE float wound_inflammation(tela_lanes h)
+{
+    return 1 + h[TNF] + h[IL1B];
+}
+
+/* ---- What an active cell does ---- */
+
+enum { WOUND_LARGEST_FACTOR = 4 };
+
+TELA_RULE tela_lanes wound_secretion(const wound_rules *rules, int kind, tela_lanes h,
+                                     wound_ground ground)
+{
+    const float calm = 1 - h[IL10], brake = (1 - h[TGF]) * calm;
+    const float alarm = wound_inflammation(h) + (float)ground.fragments;
+    const float bare = 1 / (1 + ground.hyaluronan);
+    tela_lanes factor = tela_lanes_of(1);
+    if (kind == NEUTROPHIL) {
+        factor[TNF] = brake;
+        factor[MMP8] = (1 + h[TNF]) * (1 - h[TGF]);
+        factor[IL1B] = (1 + h[TNF] + h[IL8]) * brake;
+    } else if (kind == MACROPHAGE) {
+        factor[TNF] = alarm * brake;
+        factor[TGF] = 1 + h[TNF] + h[IL10];
+        factor[IL1B] = alarm * brake;
+        factor[IL6] = wound_inflammation(h) * calm;
+        factor[IL8] = alarm * calm;
+        factor[IL10] = 1 + h[IL6] + h[IL10];
+    } else {
+        factor[TNF] = brake * bare;
+        factor[TGF] = 1 + h[TNF] + h[IL10];
+        factor[IL6] = (1 + h[TNF]) * calm;
+        factor[IL8] = calm * bare;
+    }
+    return factor * tela_lanes_load(rules->kinds[kind].secretes);
+}
+
+TELA_RULE bool wound_works(wound_cell cell)
+{
+    return wound_kind_of(cell) != FIBROBLAST || cell.age >= cell.timer;
+}
+
+TELA_RULE int wound_visits(const wound_kind *kind, uint32_t word)
+{
+    const int whole = (int)kind->visits;
+    return whole + tela_chance(kind->visits - (float)whole, word);
+}
+
+/* What one visit of a fibroblast adds. */
+TELA_RULE float wound_deposit(const wound_rules *rules, int protein, tela_lanes h)
+{
+    const float dose = rules->proteins[protein].dose;
+    if (protein == COLLAGEN) return dose * (1 + h[TGF] + h[IL6]) * (1 - h[IL1B]);
+    if (protein == ELASTIN) return dose * (1 + h[TGF]) * (1 - h[IL1B]) * (1 - h[TNF]);
+    return dose * (1 + h[TGF] + h[FGF] + h[TNF] + h[IL1B]);
+}
+
+/* ---- Changes of state ---- */
+
+TELA_RULE float wound_activation_rate(const wound_rules *rules, int kind, tela_lanes h,
+                                      wound_ground ground)
+{
+    const float rate = rules->kinds[kind].activation;
+    if (kind == FIBROBLAST) return ground.damaged ? rate * (1 + h[TGF]) : 0;
+    return ground.fragments ? rate * wound_inflammation(h) * (1 - h[IL10]) : 0;
+}
+
+TELA_RULE float wound_stand_down_rate(const wound_rules *rules, wound_cell cell,
+                                      wound_ground ground)
+{
+    const int kind = wound_kind_of(cell);
+    const bool needed =
+        kind == NEUTROPHIL ? ground.fragments : ground.damaged || !wound_works(cell);
+    return needed ? 0 : rules->kinds[kind].stand_down;
+}
+
+TELA_RULE float wound_division_rate(const wound_rules *rules, wound_cell cell, tela_lanes h,
+                                    wound_ground ground)
+{
+    const bool able =
+        wound_kind_of(cell) == FIBROBLAST && ground.damaged && cell.age >= rules->divides_after;
+    return able ? rules->division * (wound_inflammation(h) + h[FGF]) : 0;
+}
+
+TELA_RULE float wound_ageing_rate(int kind, tela_lanes h)
+{
+    return kind == NEUTROPHIL ? 1 + h[IL10] : 1;
+}
+
+TELA_RULE wound_cell wound_stood_down(wound_cell cell)
+{
+    const bool rests = wound_kind_of(cell) == MACROPHAGE || cell.state & CELL_RESIDENT;
+    cell.state ^= rests ? CELL_ACTIVE : CELL_DEAD;
+    if (wound_kind_of(cell) == FIBROBLAST) cell.timer = cell.age = 0;
+    return cell;
+}
+
+/* One `word` decides it all, since no cell can both divide and stand down. */
+TELA_RULE wound_cell wound_after_change(const wound_rules *rules, wound_cell cell, tela_lanes h,
+                                        wound_ground ground, uint32_t word, tela_rng rng,
+                                        uint64_t id)
+{
+    const int kind = wound_kind_of(cell);
+    cell.state &= CELL_LASTING;
+    if (!wound_is_active(cell)) {
+        if (tela_happens(wound_activation_rate(rules, kind, h, ground), word)) {
+            cell.state |= CELL_ACTIVE;
+            cell.timer =
+                wound_within(rules->kinds[kind].timer, tela_random(rng, id, DRAW_TIMER).word[0]);
+        }
+    } else if (tela_happens(wound_stand_down_rate(rules, cell, ground), word)) {
+        cell = wound_stood_down(cell);
+    } else if (kind == FIBROBLAST) {
+        if (tela_happens(wound_division_rate(rules, cell, h, ground), word))
+            cell.state |= CELL_DIVIDES;
+        cell.age += 1;
+    }
+    if (kind == FIBROBLAST) return cell;
+    cell.timer -= wound_ageing_rate(kind, h);
+    if (cell.timer <= 0) cell.state |= CELL_DEAD;
+    return cell;
+}
+
+/* ---- Moving ---- */
+
+typedef struct {
+    float x, y, z;
+} wound_drift;
+
+TELA_RULE bool wound_follows_signals(wound_cell cell, wound_ground ground)
+{
+    return !ground.damaged && !wound_is_resting_fibroblast(cell);
+}
+
+/* Up the gradient of its attractants, at a speed that grows with how much of them it senses. */
+TELA_RULE wound_drift wound_chemotaxis(const wound_rules *rules, int kind, tela_lanes sensed,
+                                       const tela_reading *reading)
+{
+    const tela_lanes attractants = tela_lanes_load(rules->kinds[kind].attractants);
+    const tela_lanes weights = attractants * tela_lanes_load(rules->per_half_effect);
+    const float x = tela_lanes_sum(weights * reading->slope[0]);
+    const float y = tela_lanes_sum(weights * reading->slope[1]);
+    const float z = tela_lanes_sum(weights * reading->slope[2]);
+    const float signal = tela_lanes_sum(attractants * sensed),
+                steepness = sqrtf(x * x + y * y + z * z);
+    const float scale =
+        steepness > 0 ? rules->kinds[kind].speed * (signal / (1 + signal)) / steepness : 0;
+    const wound_drift drift = {scale * x, scale * y, scale * z};
+    return drift;
+}
+
+/* Uniform within `spread` of `mean`, then rounded up or down by chance so as to keep that mean.
+ * Each half of the word is one uniform number. */
+TELA_RULE int wound_scatter(float mean, float spread, uint32_t word)
+{
+    const float across = ((float)(int32_t)(word >> 16) - 32767.5F) * (1.0F / 32768);
+    const float rounding = ((float)(int32_t)(word & 0xffff) + 0.5F) * (1.0F / 65536);
+    return tela_floor(mean + spread * across + rounding);
+}
+
+/* A step, with a kind's `jump`; or a patch in reach, with no drift. */
+TELA_RULE tela_point wound_offset(wound_drift drift, float spread, int dimensions, tela_draw draw)
+{
+    const tela_point offset = {wound_scatter(drift.x, spread, draw.word[0]),
+                               wound_scatter(drift.y, spread, draw.word[1]),
+                               wound_scatter(drift.z, spread, draw.word[2]) * (dimensions == 3)};
+    return offset;
+}
+
+TELA_RULE tela_point wound_random_offset(float spread, int dimensions, tela_draw draw)
+{
+    const wound_drift none = {0, 0, 0};
+    return wound_offset(none, spread, dimensions, draw);
+}
+
+/* ---- Capillaries ---- */
+
+/* The chance that an empty capillary patch gives a leukocyte. It rises with every effect. */
+TELA_RULE float wound_recruitment(const wound_rules *rules, int kind, tela_lanes h)
+{
+    const float signal =
+        kind == NEUTROPHIL ? (h[TNF] + h[IL1B] + h[IL8]) / 3 : (h[TGF] + h[FGF]) / 2;
+    return rules->kinds[kind].upkeep + rules->kinds[kind].recruitment * signal * signal;
+}
+
+/* ---- Injured patches ---- */
+
+TELA_RULE tela_lanes wound_clot_secretion(const wound_rules *rules, bool bursting)
+{
+    tela_lanes amounts = tela_lanes_load(rules->clot_secretes);
+    if (!bursting) amounts[TGF] = 0;
+    return amounts;
+}
+
+/* `added` is this step's deposits, in capacities. */
+TELA_RULE float wound_built_up(const wound_rules *rules, float amount, double added)
+{
+    return (float)(rules->capacity - (double)(rules->capacity - amount) * tela_exp(-added));
+}
+
+TELA_RULE float wound_remodelled(wound_protein protein, float amount)
+{
+    return amount - tela_maxf(amount - protein.settles_at, 0) * protein.remodelled;
+}
+
+typedef enum { LYSIS_NONE, LYSIS_OF_COLLAGEN, LYSIS_OF_ALL } wound_lysis;
+
+TELA_RULE wound_lysis wound_lysis_at(const wound_rules *rules, tela_lanes sensed)
+{
+    if (sensed[TNF] > rules->lysis_tnf) return LYSIS_OF_ALL;
+    return sensed[MMP8] > rules->lysis_mmp8 ? LYSIS_OF_COLLAGEN : LYSIS_NONE;
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* A running wound model, and the parts of its table (models/model.h). */
+#ifndef TELA_WOUND_STATE_H
+#define TELA_WOUND_STATE_H
+
+#include "models/model.h"
+#include "models/wound/kernels.h"
+#include "models/wound/rates.h"
+
+typedef struct {
+    wound_world world;
+    wound_tally tally; /* as last fetched */
+    int64_t plain;     /* cells */
+    int64_t steps, divisions;
+
+    const tela_config *config;
+    const wound_params *params; /* as they stand */
+    wound_anatomy anatomy;
+    tela_device *device;
+    const wound_kernels *kernels;
+    tela_diffusion *diffusion;
+    tela_series *series;
+    float *probe_readings;
+
+    /* On the device. */
+    wound_bid_run *runs;
+    int32_t *sort_scratch;
+    tela_point *probes;
+    float *probe_values;
+} wound_state;
+
+/* check.c */
+tela_status wound_check(const tela_config *config, const tela_device *device, tela_outline *outline,
+                        json_t *derived, tela_error *error);
+tela_region wound_event_region(const wound_params *params, const wound_plan *plan,
+                               const tela_event *event);
+bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int probe,
+                       tela_point *patch);
+
+/* start.c */
+tela_status wound_create(const tela_config *config, tela_device *device, tela_series *series,
+                         void **state, tela_error *error);
+void wound_destroy(void *state);
+
+/* step.c */
+tela_status wound_advance(void *state, int64_t steps, int64_t *done, tela_error *error);
+tela_status wound_act(void *state, const tela_event *event, tela_error *error);
+tela_status wound_set_params(wound_state *wound, const wound_params *params, tela_error *error);
+/* The cells must be in `moved`. */
+tela_status wound_cut_region(wound_state *wound, const tela_region *region, double severity,
+                             bool is_zone, tela_error *error);
+
+/* storage.c */
+double wound_memory_estimate(const tela_config *config, const wound_anatomy *anatomy);
+/* A count that a sum of independent chances with this mean all but never passes. */
+double wound_ample(double mean);
+tela_status wound_reserve_world(wound_state *wound, tela_error *error);
+tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error);
+tela_status wound_reserve_contest(wound_state *wound, tela_error *error);
+tela_status wound_clear_tally(wound_state *wound, tela_error *error);
+/* Also makes room for any tiles that have woken. */
+tela_status wound_fetch_tally(wound_state *wound, tela_error *error);
+
+/* columns.c */
+int wound_column_count(const tela_config *config);
+tela_status wound_start_series(wound_state *wound, tela_error *error);
+tela_status wound_add_row(wound_state *wound, tela_error *error);
+
+/* fields.c */
+extern const tela_field wound_fields[FIELDS];
+/* From the surface down, so that pictures show it. */
+tela_box wound_box_of(tela_span span);
+tela_status wound_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
+                             tela_error *error);
+tela_status wound_extent(void *state, tela_box *box, tela_error *error);
+tela_status wound_hash(void *state, uint64_t *hash, tela_error *error);
+
+#endif

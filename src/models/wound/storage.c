@@ -1,0 +1,183 @@
+/* The wound model's arrays: how large they are, and when they grow. */
+#include <stdlib.h>
+
+#include "models/wound/state.h"
+
+/* Places in the list, and in a contest, are 32-bit. */
+static const double longest_list = INT32_MAX;
+
+double wound_ample(double mean)
+{
+    return mean + 10 * sqrt(mean) + 100;
+}
+
+static size_t chain_bytes(const wound_plan *plan)
+{
+    return ((size_t)(wound_word_count(plan) * TELA_WORD >> TELA_CHAIN_BITS) + 1) * sizeof(int32_t);
+}
+
+static double stored_patch_bytes(void)
+{
+    return sizeof(wound_ledger) + (double)(sizeof(wound_row) + sizeof(wound_matrix)) / TELA_TILE;
+}
+
+double wound_memory_estimate(const tela_config *config, const wound_anatomy *anatomy)
+{
+    const wound_plan *plan = &anatomy->plan;
+    const wound_rules rules = wound_rules_of(config->params, anatomy);
+    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
+    const tela_tiles tiles = tela_tiles_over(plan->size, plan->dimensions);
+    const double *agents = anatomy->agents,
+                 cells = agents[NEUTROPHIL] + agents[MACROPHAGE] + agents[FIBROBLAST];
+    const double plain = wound_keeps_plain(config) ? agents[FIBROBLAST] : 0;
+    const double listed =
+        cells - plain + fmin(wound_most_recruitment(&rules), 1) * anatomy->capillary_patches;
+    double stored = 1;
+    for (int axis = 0; axis < plan->dimensions; axis++)
+        stored *= tela_min(tela_span_length(&anatomy->zone.span, axis) + TELA_TILE,
+                           tiles.count[axis] * TELA_TILE);
+
+    const double lattice =
+        (double)wound_word_count(plan) * sizeof(tela_sites) + (double)chain_bytes(plan) +
+        (double)tela_tile_count(&tiles) * (2 * sizeof(int32_t) + sizeof(wound_outlook));
+    const double contestants = cells * cells / anatomy->patches;
+    /* A list that has grown has a quarter to spare. */
+    const double lists = listed * 2 * (sizeof(wound_cell) + sizeof(int32_t)) +
+                         plain * sizeof(uint64_t) + contestants * sizeof(tela_contestant);
+    return lattice + 1.25 * lists + stored * stored_patch_bytes() + tela_diffusion_bytes(&layout);
+}
+
+/* Fills in which patches of a layer are tissue, and lists its capillaries. */
+static void map_layer(const wound_anatomy *anatomy, const tela_tiles *tiles, uint32_t *tissue,
+                      tela_bucket *columns, uint8_t *capillaries)
+{
+    int32_t listed = 0;
+    for (int column = 0; column < tiles->count[0] * tiles->count[1]; column++) {
+        const tela_span span = tela_tile_span(tiles, column);
+        columns[column].start = listed;
+        for (int y = span.from[1]; y < span.to[1]; y++)
+            for (int x = span.from[0]; x < span.to[0]; x++) {
+                const int kind = wound_patch_kind(anatomy, x, y);
+                if (kind == TISSUE)
+                    tissue[y * anatomy->plan.words + x / TELA_WORD] |= tela_site_bit(x);
+                if (kind == CAPILLARY)
+                    capillaries[listed++] = (uint8_t)(y % TELA_TILE * TELA_TILE + x % TELA_TILE);
+            }
+        columns[column].count = listed - columns[column].start;
+    }
+}
+
+static tela_status store_layer(wound_state *wound, tela_error *error)
+{
+    wound_world *world = &wound->world;
+    const char *label = "the map of the tissue";
+    const size_t words = (size_t)world->plan.size[1] * (size_t)world->plan.words;
+    const size_t column_count = (size_t)world->tiles.count[0] * (size_t)world->tiles.count[1];
+    const size_t capillary_count = (size_t)(wound->anatomy.capillary_patches / world->plan.size[2]);
+    uint32_t *tissue = calloc(words, sizeof *tissue);
+    tela_bucket *columns = calloc(column_count, sizeof *columns);
+    uint8_t *capillaries = calloc(capillary_count + 1, 1);
+    tela_status status =
+        tissue && columns && capillaries ? TELA_OK : tela_out_of_memory(error, label);
+    if (status == TELA_OK) {
+        map_layer(&wound->anatomy, &world->tiles, tissue, columns, capillaries);
+        status = tela_device_store(wound->device, &world->plan.tissue, tissue,
+                                   words * sizeof *tissue, label, error);
+    }
+    if (status == TELA_OK)
+        status = tela_device_store(wound->device, &world->columns, columns,
+                                   column_count * sizeof *columns, label, error);
+    if (status == TELA_OK)
+        status = tela_device_store(wound->device, &world->capillaries, capillaries, capillary_count,
+                                   label, error);
+    free(tissue);
+    free(columns);
+    free(capillaries);
+    return status;
+}
+
+tela_status wound_reserve_world(wound_state *wound, tela_error *error)
+{
+    tela_device *device = wound->device;
+    wound_world *world = &wound->world;
+    const size_t tiles = (size_t)tela_tile_count(&world->tiles),
+                 strips = (size_t)tela_strip_count(&world->tiles);
+    const char *label = "the tiles";
+    TELA_TRY(tela_device_reserve(device, &world->bids.sites,
+                                 (size_t)wound_word_count(&world->plan) * sizeof(tela_sites),
+                                 "the patches", error));
+    TELA_TRY(tela_device_reserve(device, &world->bids.chains, chain_bytes(&world->plan), "the bids",
+                                 error));
+    TELA_TRY(
+        tela_device_reserve(device, &world->tiles.slots, tiles * sizeof(int32_t), label, error));
+    TELA_TRY(
+        tela_device_reserve(device, &world->tiles.owners, tiles * sizeof(int32_t), label, error));
+    TELA_TRY(
+        tela_device_reserve(device, &world->outlooks, tiles * sizeof(wound_outlook), label, error));
+    TELA_TRY(
+        tela_device_reserve(device, &world->strips, strips * sizeof(tela_bucket), label, error));
+    TELA_TRY(
+        tela_device_reserve(device, &wound->runs, strips * sizeof(wound_bid_run), label, error));
+    TELA_TRY(tela_device_reserve(device, &world->tally, sizeof(wound_tally), "the counts", error));
+    return store_layer(wound, error);
+}
+
+static tela_status refuse_list(double count, const char *what, tela_error *error)
+{
+    return tela_fail(
+        error, TELA_NO_MEMORY,
+        "cannot hold %s %s on one device; try a smaller world, or a larger cells.per_agent",
+        tela_count_label(count).text, what);
+}
+
+tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error)
+{
+    wound_world *world = &wound->world;
+    const char *label = "the cells";
+    if (count > longest_list) return refuse_list(count, "cells", error);
+    world->room = (int32_t)count;
+    const size_t room = (size_t)world->room;
+    TELA_TRY(
+        tela_device_reserve(wound->device, &world->cells, room * sizeof(wound_cell), label, error));
+    TELA_TRY(
+        tela_device_reserve(wound->device, &world->moved, room * sizeof(wound_cell), label, error));
+    TELA_TRY(
+        tela_device_reserve(wound->device, &world->keys, room * sizeof(int32_t), label, error));
+    return tela_device_reserve(wound->device, &world->plain_bids,
+                               (size_t)wound->plain * sizeof(uint64_t), "the bids", error);
+}
+
+tela_status wound_reserve_contest(wound_state *wound, tela_error *error)
+{
+    tela_bids *bids = &wound->world.bids;
+    const double count = 2 * (double)wound->tally.clashes;
+    if (count > longest_list) return refuse_list(count, "bids", error);
+    if (count == 0) return TELA_OK;
+    TELA_TRY(tela_device_zero(wound->device, bids->chains, chain_bytes(&wound->world.plan), error));
+    return tela_device_reserve(wound->device, &bids->contestants,
+                               (size_t)count * sizeof(tela_contestant), "the bids", error);
+}
+
+tela_status wound_clear_tally(wound_state *wound, tela_error *error)
+{
+    return tela_device_zero(wound->device, wound->world.tally, offsetof(wound_tally, awake), error);
+}
+
+tela_status wound_fetch_tally(wound_state *wound, tela_error *error)
+{
+    wound_world *world = &wound->world;
+    TELA_TRY(
+        tela_device_fetch(wound->device, &wound->tally, world->tally, sizeof wound->tally, error));
+    if (world->cell_count + wound->tally.added > world->room)
+        return tela_fail(error, TELA_DIVERGED,
+                         "far more cells arrived in one step than chance allows; try another seed");
+
+    const char *label = "the injured patches";
+    const size_t rows = (size_t)wound_row_count(world, &wound->tally);
+    TELA_TRY(
+        tela_device_reserve(wound->device, &world->rows, rows * sizeof(wound_row), label, error));
+    TELA_TRY(tela_device_reserve(wound->device, &world->matrix, rows * sizeof(wound_matrix), label,
+                                 error));
+    return tela_device_reserve(wound->device, &world->ledgers,
+                               rows * TELA_TILE * sizeof(wound_ledger), label, error);
+}
