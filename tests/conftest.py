@@ -15,6 +15,10 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Tests use more threads than there may be free cores, and threads that spin while they wait then
+# make a run many times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 
 @dataclass(frozen=True)
 class Run:

@@ -34,7 +34,7 @@ static void add_scalar(tela_text *text, const json_t *value)
     else if (json_is_boolean(value))
         tela_text_add(text, json_is_true(value) ? "yes" : "no");
     else
-        tela_text_add(text, "none");
+        tela_text_add(text, json_is_null(value) ? "n/a" : "none");
 }
 
 static void add_value(tela_text *text, json_t *value)
