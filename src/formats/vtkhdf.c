@@ -305,10 +305,9 @@ static tela_status write_alone(image_writer *writer, const char *partial, tela_e
     {
         status = write_file(writer, partial, error);
     }
-    H5E_END_TRY
+    H5E_END_TRY;
 #ifndef H5_HAVE_THREADSAFE
-        (void)
-        pthread_mutex_unlock(&turn);
+    (void)pthread_mutex_unlock(&turn);
 #endif
     return status;
 }
