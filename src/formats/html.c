@@ -71,6 +71,7 @@ tela_label tela_rounded_label(double value)
 {
     tela_label label;
     const bool whole = fabs(value) >= 100 && fabs(value) < 1e12;
-    (void)snprintf(label.text, sizeof label.text, whole ? "%.0f" : "%.3g", value);
+    (void)snprintf(label.text, sizeof label.text, whole ? "%.0f" : "%.3g",
+                   value == 0 ? 0 : value); /* never "-0" */
     return label;
 }

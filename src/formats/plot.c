@@ -45,7 +45,7 @@ static axis time_axis(const tela_plot *plot)
 static axis value_axis(const tela_plot *plot)
 {
     double low = 0, high = 0;
-    if (plot->level_label) {
+    if (plot->has_level) {
         low = fmin(low, plot->level);
         high = fmax(high, plot->level);
     }
@@ -59,7 +59,7 @@ static axis value_axis(const tela_plot *plot)
     }
     if (high - low < 1e-30) high = low + 1;
     axis a = {.from = plot->height - BOTTOM, .to = TOP};
-    a.step = tela_round_step((high - low) * 20 / (a.from - a.to));
+    a.step = tela_round_step((high - low) * 22 / (a.from - a.to));
     a.low = a.step * floor(low / a.step + 1e-6);
     a.high = a.step * ceil(high / a.step - 1e-6);
     return a;
@@ -96,14 +96,9 @@ static void add_marks(const tela_plot *plot, axis x, axis y, tela_text *svg)
         tela_text_format(svg, "<path class=\"event\" d=\"M%.1f %.0fV%.0fl-3.5-6h7l-3.5 6\"/>",
                          pixel_of(x, plot->events[i]), y.from, y.to);
     }
-    if (!plot->level_label) return;
-    const double at = pixel_of(y, plot->level);
-    tela_text_format(svg,
-                     "<path class=\"level\" d=\"M%.0f %.1fH%.0f\"/>"
-                     "<text x=\"%.0f\" y=\"%.1f\" dy=\"1.1em\" text-anchor=\"end\">",
-                     x.from, at, x.to, x.to, at);
-    tela_html_text(svg, plot->level_label);
-    tela_text_add(svg, "</text>");
+    if (plot->has_level)
+        tela_text_format(svg, "<path class=\"level\" d=\"M%.0f %.1fH%.0f\"/>", x.from,
+                         pixel_of(y, plot->level), x.to);
 }
 
 /* The rows that fall in one column of pixels. */

@@ -28,7 +28,7 @@ typedef struct {
         tela_ink ink;
     } curves[TELA_INKS];
     int curve_count;
-    const char *level_label; /* names a dashed line at `level`; NULL for none */
+    bool has_level; /* a dashed line to compare the curves with */
     double level;
     const double *events; /* times to mark, on the axis's scale */
     int event_count;

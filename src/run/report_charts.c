@@ -64,7 +64,7 @@ static void open_figure(tela_plot plot, const tela_chart *chart, bool small, tel
     plot.title = chart->title;
     plot.width = small ? 250 : 340;
     plot.height = small ? 165 : 240;
-    plot.level_label = chart->level_label;
+    plot.has_level = chart->level_label != NULL;
     plot.level = chart->level;
     tela_text_add(html, "<figure><figcaption>");
     tela_html_wrap(html, "<b>", chart->title, "</b>");
@@ -81,12 +81,11 @@ static void add_chart(tela_plot plot, const tela_chart *chart, bool small, tela_
             labels[plot.curve_count - 1] = chart->curves[i].label;
     if (plot.curve_count == 0) return;
     open_figure(plot, chart, small, html);
-    if (labels[0]) {
-        tela_text_add(html, "<ul class=\"legend\">");
-        for (int i = 0; i < plot.curve_count && labels[i]; i++)
-            add_key(labels[i], plot.curves[i].ink, html);
-        tela_text_add(html, "</ul>");
-    }
+    tela_text_add(html, "<ul class=\"legend\">");
+    for (int i = 0; i < plot.curve_count; i++)
+        if (labels[i]) add_key(labels[i], plot.curves[i].ink, html);
+    tela_html_wrap(html, "<li><i class=\"level\"></i>", chart->level_label, "</li>");
+    tela_text_add(html, "</ul>");
     tela_text_add(html, "</figure>\n");
 }
 

@@ -23,8 +23,7 @@ static void add_measure(const tela_measure *measure, tela_text *html)
     tela_html_wrap(html, "<td class=\"measure\">", measure->name, "</td>");
     tela_text_format(html, "<td class=\"number%s\">", measure->met ? "" : " missed");
     if (isfinite(measure->value)) {
-        const double thousandths = round(1000 * measure->value) + 0.0; /* the sum turns -0 into 0 */
-        tela_text_add(html, tela_rounded_label(thousandths / 1000).text);
+        tela_text_add(html, tela_rounded_label(measure->value).text);
         tela_html_wrap(html, " ", measure->unit, "");
     } else {
         tela_text_add(html, "–");

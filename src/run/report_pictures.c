@@ -35,12 +35,15 @@ static void fit_scale(const report_figure *figure, int frames, colour_scale *sca
     for (int i = 0; i < SHADES; i++) scale->shades[i] = tela_colour_scale(i / (SHADES - 1.0));
 }
 
+static double share_of(const colour_scale *scale, double value)
+{
+    return scale->logarithmic ? log(value / scale->low) / log(scale->high / scale->low)
+                              : (value - scale->low) / (scale->high - scale->low);
+}
+
 static tela_colour shade_of(const colour_scale *scale, double value)
 {
-    const double share = scale->logarithmic
-                             ? log(value / scale->low) / log(scale->high / scale->low)
-                             : (value - scale->low) / (scale->high - scale->low);
-    return scale->shades[lrint(fmin(fmax(share, 0), 1) * (SHADES - 1))];
+    return scale->shades[lrint(fmin(fmax(share_of(scale, value), 0), 1) * (SHADES - 1))];
 }
 
 static void draw_dot(const tela_image *image, double x, double y, double radius, tela_colour colour)
@@ -64,7 +67,9 @@ static void draw_markers(const report_figure *figure, const float *codes, double
     int count = 0;
     while (markers[count].label) count++;
     const double zoom = (double)image->width / figure->width;
-    const double radius = 0.55 * zoom * fmin(fmax(figure->slice->marker_size / point_m, 1), 4);
+    const double true_radius = 0.55 * zoom * fmin(fmax(figure->slice->marker_size / point_m, 1), 4);
+    const double radius =
+        fmax(true_radius, image->width / 600.0); /* any smaller is lost on a screen */
     for (int row = 0; row < figure->height; row++) {
         for (int column = 0; column < figure->width; column++) {
             const float code = codes[row * figure->width + column];
@@ -148,19 +153,31 @@ static void add_keys(const tela_key *keys, const char *shape, tela_text *html)
     }
 }
 
+/* At round values, and no closer than their labels allow. */
+static void add_ticks(const colour_scale *scale, tela_text *html)
+{
+    const double step = tela_round_step((scale->high - scale->low) / 6);
+    double value =
+        scale->logarithmic ? tela_round_step(scale->low) : step * ceil(scale->low / step);
+    double last = -1;
+    while (share_of(scale, value) < 1 + 1e-6) {
+        if (share_of(scale, value) - last > 0.15) {
+            last = share_of(scale, value);
+            tela_text_format(html, "<span style=\"left:%.1f%%\">%s</span>", 100 * last,
+                             tela_rounded_label(value).text);
+        }
+        value = scale->logarithmic ? tela_round_step(1.5 * value) : step * round(value / step + 1);
+    }
+}
+
 static void add_colour_bar(const colour_scale *scale, const char *unit, tela_text *html)
 {
-    enum { STOPS = 16, TICKS = 5 };
+    enum { STOPS = 16 };
     tela_text_add(html, "<div class=\"scale\"><div><i style=\"background:linear-gradient(90deg");
     for (int i = 0; i < STOPS; i++)
         tela_text_format(html, ",#%06x", (unsigned)scale->shades[i * (SHADES - 1) / (STOPS - 1)]);
     tela_text_add(html, ")\"></i><p>");
-    for (int i = 0; i < TICKS; i++) {
-        const double share = i / (TICKS - 1.0);
-        const double value = scale->logarithmic ? scale->low * pow(scale->high / scale->low, share)
-                                                : scale->low + share * (scale->high - scale->low);
-        tela_text_format(html, "<span>%s</span>", tela_rounded_label(value).text);
-    }
+    add_ticks(scale, html);
     tela_text_add(html, "</p></div><span>");
     tela_html_text(html, unit);
     if (scale->logarithmic) tela_text_add(html, unit[0] ? ", log scale" : "log scale");

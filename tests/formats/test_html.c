@@ -32,6 +32,7 @@ static void numbers_are_short(void **unused)
 {
     (void)unused;
     assert_string_equal(tela_rounded_label(0.012345).text, "0.0123");
+    assert_string_equal(tela_rounded_label(-0.0).text, "0");
     assert_string_equal(tela_rounded_label(4.5).text, "4.5");
     assert_string_equal(tela_rounded_label(1640.4).text, "1640");
     assert_string_equal(tela_rounded_label(-1e300).text, "-1e+300");

@@ -170,6 +170,7 @@ static void a_stopped_run_is_shown_up_to_there(void **unused)
     assert_int_equal(count_of(page, ">12.5 <small>%"), 1);
     assert_int_equal(count_of(page, "never came"), 1);
     assert_int_equal(count_of(page, "furlongs"), 1);
+    assert_int_equal(count_of(page, "\"left:0.0%\">0<") + count_of(page, "\"left:85.7%\">6<"), 2);
     assert_int_equal(count_of(page, "</i>&lt;b&gt;</li>"), 1);
     assert_int_equal(count_of(page, "</pre>"), 1);
     free(page);

@@ -52,13 +52,13 @@ static void describe(const tela_config *config, const tela_outline *outline, tel
 
 static const tela_headline headlines[] = {
     {"days_to_heal", "Time to 90 % healed", "days", 1, 1, "not reached"},
-    {"neutrophil_peak_h", "Neutrophils peak at", "h", 1, 0, "no peak"},
-    {"macrophage_peak_h", "Macrophages peak at", "h", 1, 0, "no peak"},
-    {"fibroblast_peak_h", "Fibroblasts peak at", "h", 1, 0, "no peak"},
+    {"neutrophil_peak_h", "Neutrophil peak", "h", 1, 0, "no peak"},
+    {"macrophage_peak_h", "Macrophage peak", "h", 1, 0, "no peak"},
+    {"fibroblast_peak_h", "Fibroblast peak", "h", 1, 0, "no peak"},
     {"healed", "Healed at the end", "%", 100, 1, "unknown"},
-    {"collagen", "Collagen at the end", "× healthy", 1, 2, "unknown"},
-    {"elastin", "Elastin at the end", "× healthy", 1, 2, "unknown"},
-    {"hyaluronan", "Hyaluronan at the end", "× healthy", 1, 2, "unknown"},
+    {"collagen", "Final collagen", "× healthy", 1, 2, "unknown"},
+    {"elastin", "Final elastin", "× healthy", 1, 2, "unknown"},
+    {"hyaluronan", "Final hyaluronan", "× healthy", 1, 2, "unknown"},
     {0}};
 
 #define HOURS 3600.0
@@ -144,7 +144,8 @@ const tela_panels wound_panels = {
         .title = "Patterns of healing",
         .note = "Twelve patterns that Seekhao (2019, Table 6.8) lists for healing folds, each read "
                 "as a criterion. The defaults were fitted to these timings, so meeting them tests "
-                "the program and does not validate the biology.",
+                "the program and does not validate the biology. With few cells a run is noisy, so "
+                "repeat a miss with other seeds.",
         .footnote = "As first listed the patterns conflict, so two are read weakly: 8 allows a gap "
                     "of two days, and 12 starts at day 4.5. A curve's rise is 0 at the start and 1 "
                     "at its maximum, its onset is when the rise reaches 0.1, and its peak is the "

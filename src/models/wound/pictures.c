@@ -219,11 +219,11 @@ static tela_colour paint_outline(const float *values)
 
 static const tela_key outline_keys[] = {{"damage", DARK_DAMAGE}, {0}};
 
-static const tela_key cell_keys[] = {{"resting neutrophil", 0x3a679e},
+static const tela_key cell_keys[] = {{"resting neutrophil", 0x4678b8},
                                      {"active neutrophil", 0x7cc4ff},
-                                     {"resting macrophage", 0x94602c},
+                                     {"resting macrophage", 0xa96d30},
                                      {"active macrophage", 0xffab40},
-                                     {"resting fibroblast", 0x2b5c4a},
+                                     {"resting fibroblast", 0x2f6b55},
                                      {"active fibroblast", 0x4fe0a0},
                                      {0}};
 
