@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "models/wound/patterns.h"
 #include "models/wound/results.h"
@@ -208,11 +209,7 @@ static tela_series read_csv(FILE *file)
 static void check_reference(const char *path, const double *expected)
 {
     FILE *file = fopen(path, "r");
-    if (!file) {
-        print_message("skipped: there is no %s\n", path);
-        skip();
-        return;
-    }
+    require(file, "cannot open %s", path);
     tela_series series = read_csv(file);
     assert_int_equal(fclose(file), 0);
 
@@ -247,8 +244,23 @@ static void the_reference_curves_give_the_published_measures(void **unused)
     check_reference(REFERENCE("rat"), expected[3]);
 }
 
-int main(void)
+/* A test of its own to CTest, which shows a skip only for a whole program. */
+static int test_against_reference(void)
 {
+    enum { SKIPPED = 77 };
+    if (access(TELA_SHARED, F_OK) != 0) {
+        print_message("skipped: there is no reference data at %s\n", TELA_SHARED);
+        return SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_reference_curves_give_the_published_measures),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+
+int main(int count, char **arguments)
+{
+    if (count > 1 && strcmp(arguments[1], "reference") == 0) return test_against_reference();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_textbook_course_meets_every_pattern),
         cmocka_unit_test(each_pattern_can_fail_alone),
@@ -256,7 +268,6 @@ int main(void)
         cmocka_unit_test(healing_counts_from_the_last_relapse),
         cmocka_unit_test(without_an_injury_noise_is_not_a_response),
         cmocka_unit_test(flat_columns_and_single_rows_have_no_peak),
-        cmocka_unit_test(the_reference_curves_give_the_published_measures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
