@@ -16,7 +16,8 @@ typedef struct {
     const char *unit;
     double scale; /* from the result to `unit` */
     int decimals;
-    const char *absent; /* shown for null */
+    const char *absent;  /* shown for null */
+    const char *peak_of; /* if it is the time of a peak, the column that has it */
 } tela_headline;
 
 /* ---- Curves ---- */

@@ -1,4 +1,5 @@
 /* The page from top to bottom: its heading, its sections and the facts of the run. */
+#include <math.h>
 #include <string.h>
 
 #include "formats/html.h"
@@ -24,13 +25,28 @@ static void add_head(const tela_report *report, tela_text *html)
     tela_text_add(html, "</head>\n");
 }
 
-static void add_headline(const tela_headline *headline, const json_t *result, tela_text *html)
+/* A column that ends in the top tenth of its rise may have gone higher in a longer run. */
+static bool ends_on_its_crest(const tela_series *series, const char *name)
+{
+    const int column = name ? tela_series_find(series, name) : -1;
+    if (column < 0 || series->rows == 0) return false;
+    const double first = tela_series_at(series, 0, column);
+    double most = first;
+    for (int64_t row = 1; row < series->rows; row++)
+        most = fmax(most, tela_series_at(series, row, column));
+    return tela_series_at(series, series->rows - 1, column) - first > 0.9 * (most - first);
+}
+
+static void add_headline(const tela_headline *headline, const json_t *result,
+                         const tela_series *series, tela_text *html)
 {
     tela_html_wrap(html, "<div><dt>", headline->label, "</dt><dd>");
     if (json_is_number(result)) {
         tela_text_format(html, "%.*f", headline->decimals,
                          headline->scale * json_number_value(result));
         tela_html_wrap(html, " <small>", headline->unit, "</small>");
+        if (ends_on_its_crest(series, headline->peak_of))
+            tela_text_add(html, " <small>or later</small>");
     } else {
         tela_html_wrap(html, "<small>", headline->absent, "</small>");
     }
@@ -51,7 +67,7 @@ static void add_ending(const tela_report *report, const json_t *summary, tela_te
 }
 
 static void add_header(const tela_report *report, const report_verdicts *verdicts,
-                       const json_t *summary, tela_text *html)
+                       const tela_series *series, const json_t *summary, tela_text *html)
 {
     const tela_panels *panels = report->panels;
     const report_time_unit unit = report_time_unit_for(report->config->duration);
@@ -71,7 +87,7 @@ static void add_header(const tela_report *report, const report_verdicts *verdict
         const json_t *results = json_object_get(summary, "results");
         tela_text_add(html, "<dl class=\"headlines\">\n");
         for (const tela_headline *headline = panels->headlines; headline->key; headline++)
-            add_headline(headline, json_object_get(results, headline->key), html);
+            add_headline(headline, json_object_get(results, headline->key), series, html);
         tela_text_add(html, "</dl>\n");
     }
     report_add_tally(verdicts, html);
@@ -143,7 +159,7 @@ tela_status tela_report_write(tela_report *report, const tela_series *series, co
     const report_verdicts verdicts = report_judge(&report->panels->checklist, series);
     add_head(report, html);
     tela_text_add(html, "<body><main>\n");
-    add_header(report, &verdicts, summary, html);
+    add_header(report, &verdicts, series, summary, html);
     TELA_TRY(report_add_pictures(report, html, error));
     report_add_charts(report, series, html);
     report_add_checks(&verdicts, html);

@@ -144,6 +144,12 @@ def test_a_short_run_is_not_judged(tela: Tela) -> None:
     assert len(page.findall(".//img")) == 2 * 4
 
 
+def test_a_peak_that_the_run_cuts_short_is_marked(tela: Tela) -> None:
+    headlines = headlines_of(page_of(tela.run("wound/biopsy", "duration=2d")))
+    assert headlines["Neutrophil peak"].endswith(" h")
+    assert headlines["Macrophage peak"].endswith(" h or later")
+
+
 def test_a_healthy_control_has_no_peaks(tela: Tela) -> None:
     page = page_of(tela.run(SHEET, "wound.severity=0", "duration=2d"))
     assert "An uninjured zone" in text_of(page.find(".//header"))

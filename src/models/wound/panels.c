@@ -52,9 +52,9 @@ static void describe(const tela_config *config, const tela_outline *outline, tel
 
 static const tela_headline headlines[] = {
     {"days_to_heal", "Time to 90 % healed", "days", 1, 1, "not reached"},
-    {"neutrophil_peak_h", "Neutrophil peak", "h", 1, 0, "no peak"},
-    {"macrophage_peak_h", "Macrophage peak", "h", 1, 0, "no peak"},
-    {"fibroblast_peak_h", "Fibroblast peak", "h", 1, 0, "no peak"},
+    {"neutrophil_peak_h", "Neutrophil peak", "h", 1, 0, "no peak", "wound_neutrophils"},
+    {"macrophage_peak_h", "Macrophage peak", "h", 1, 0, "no peak", "wound_macrophages"},
+    {"fibroblast_peak_h", "Fibroblast peak", "h", 1, 0, "no peak", "wound_fibroblasts"},
     {"healed", "Healed at the end", "%", 100, 1, "unknown"},
     {"collagen", "Final collagen", "× healthy", 1, 2, "unknown"},
     {"elastin", "Final elastin", "× healthy", 1, 2, "unknown"},
