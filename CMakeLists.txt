@@ -16,9 +16,7 @@ include(cmake/Layers.cmake)
 
 # From the bottom up: each layer links only those before it.
 foreach(layer core device scenario formats space models run cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 if(TELA_TESTS)

@@ -11,7 +11,5 @@ function(tela_test name library)
 endfunction()
 
 foreach(folder core device scenario formats space models/wound run)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -7,7 +7,7 @@
 static const char *const axis_names[3] = {"deep", "long", "high"};
 
 /* Far past anything living, and well inside what the arithmetic holds. */
-static const double longest_move = 1e6, most_visits = 1e6, widest_spread = 1e6,
+static const double longest_move = 1e6, most_visits = 1e6, widest_spread = 1e4,
                     most_half_effects = 1e9;
 
 typedef struct {

@@ -1,0 +1,54 @@
+/* Tela's own functions against the C library's. */
+#include "check.h"
+#include "core/random.h"
+
+static double uniform(uint64_t id)
+{
+    return tela_fine_unit(tela_random((tela_rng){7, 0}, id, 0));
+}
+
+static void exp_and_log_are_good_to_the_last_digits(void **unused)
+{
+    (void)unused;
+    for (uint64_t i = 0; i < 100000; i++) {
+        const double x = (2 * uniform(i) - 1) * (i % 2 ? 700 : 1), y = exp(x);
+        assert_near(tela_exp(x) / y, 1, 1e-15);
+        assert_near(tela_log(y), log(y), 1e-15 * fabs(log(y)));
+    }
+    assert_near(tela_exp(0), 1, 0);
+    assert_near(tela_exp(-INFINITY), 0, 0);
+    assert_near(tela_log(1), 0, 0);
+}
+
+static void rounding_agrees_on_both_sides_of_zero(void **unused)
+{
+    (void)unused;
+    for (int quarters = -40; quarters <= 40; quarters++) {
+        assert_int_equal(tela_floor((float)quarters / 4), (int)floor(quarters / 4.0));
+        assert_int_equal(tela_nearest(quarters / 4.0 + 0x1p50), llrint(quarters / 4.0 + 0x1p50));
+        assert_int_equal(tela_nearest(quarters / 4.0), llrint(quarters / 4.0));
+    }
+}
+
+static void each_bit_is_visited_once(void **unused)
+{
+    (void)unused;
+    uint32_t bits = 0x80010006, seen = 0;
+    TELA_EACH_BIT(n, bits) {
+        seen += 1U << n;
+        bits = 0;
+    }
+    assert_int_equal(seen, 0x80010006);
+    assert_int_equal(tela_lowest_bit(seen), 1);
+    assert_int_equal(tela_highest_bit(seen), 31);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exp_and_log_are_good_to_the_last_digits),
+        cmocka_unit_test(rounding_agrees_on_both_sides_of_zero),
+        cmocka_unit_test(each_bit_is_visited_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

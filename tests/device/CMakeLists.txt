@@ -1,0 +1,1 @@
+tela_test(device tela_device)
