@@ -60,7 +60,7 @@ TELA_RULE tela_lanes tela_lanes_of(float value)
 /* For structs that pass from host to GPU, since each aligns tela_lanes in its own way. */
 typedef float tela_stored_lanes[TELA_LANES] __attribute__((aligned(16)));
 
-/* On a GPU `from` must be aligned to 16 bytes. */
+/* On a GPU this and the next need memory that is aligned to 16 bytes. */
 TELA_RULE tela_lanes tela_lanes_load(const float *from)
 {
 #ifdef __CUDA_ARCH__
@@ -73,6 +73,16 @@ TELA_RULE tela_lanes tela_lanes_load(const float *from)
     return lanes;
 }
 
+TELA_RULE void tela_lanes_store(float *to, tela_lanes lanes)
+{
+#ifdef __CUDA_ARCH__
+    ((float4 *)to)[0] = make_float4(lanes[0], lanes[1], lanes[2], lanes[3]);
+    ((float4 *)to)[1] = make_float4(lanes[4], lanes[5], lanes[6], lanes[7]);
+#else
+    memcpy(to, &lanes, sizeof lanes);
+#endif
+}
+
 #ifndef __CUDACC__
 typedef int32_t tela_lane_mask __attribute__((vector_size(sizeof(tela_lanes))));
 #endif
@@ -82,9 +92,24 @@ TELA_RULE tela_lanes tela_lanes_max(tela_lanes a, tela_lanes b)
 #ifdef __CUDACC__
     TELA_EACH_LANE(lane) a[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
     return a;
+#elif defined __AVX__ && !defined __clang__
+    return __builtin_ia32_maxps256(a, b); /* the same, in one instruction */
 #else
     const tela_lane_mask first = a > b;
     return (tela_lanes)(((tela_lane_mask)a & first) | ((tela_lane_mask)b & ~first));
+#endif
+}
+
+/* 1 for each of the low eight bits that is set, else 0. */
+TELA_RULE tela_lanes tela_lanes_from_bits(uint32_t bits)
+{
+    tela_lanes ones = tela_lanes_of(1);
+#ifdef __CUDACC__
+    TELA_EACH_LANE(lane) ones[lane] = bits >> lane & 1 ? 1.0F : 0.0F;
+    return ones;
+#else
+    const tela_lane_mask each = {1, 2, 4, 8, 16, 32, 64, 128};
+    return (tela_lanes)((tela_lane_mask)ones & ((each & (int32_t)bits) != 0));
 #endif
 }
 

@@ -64,12 +64,14 @@ TELA_RULE double tela_bits_double(int64_t bits)
     return x;
 }
 
-/* The nearest whole number, for |x| < 2^51. Adding 1.5 * 2^52 leaves it in the low bits; unlike a
- * conversion, that has a vector form on every processor. */
+/* 1.5 * 2^52. Adding it leaves the nearest whole number in the low bits; unlike a conversion, that
+ * has a vector form on every processor. */
+#define TELA_ROUNDING_SHIFT 6755399441055744.0
+
+/* For |x| < 2^51. */
 TELA_RULE int64_t tela_nearest(double x)
 {
-    const double shift = 6755399441055744.0;
-    return tela_double_bits(x + shift) - tela_double_bits(shift);
+    return tela_double_bits(x + TELA_ROUNDING_SHIFT) - tela_double_bits(TELA_ROUNDING_SHIFT);
 }
 
 /* To a relative 1e-15, for x < 709. Below -700 it is 0. */

@@ -69,8 +69,8 @@ TELA_RULE bool tela_chance(double probability, uint32_t word)
 /* Whether a thing that is expected `mean` times in a step happens in it. */
 TELA_RULE bool tela_happens(float mean, uint32_t word)
 {
-    /* The first test is quicker, and seldom passes. */
-    return tela_chance(mean, word) && tela_chance(1 - tela_exp(-(double)mean), word);
+    /* The first two tests are quicker, and seldom pass. */
+    return mean > 0 && tela_chance(mean, word) && tela_chance(1 - tela_exp(-(double)mean), word);
 }
 
 /* Visits those of `count` trials that succeed, at the cost of one draw for each success:
@@ -78,15 +78,15 @@ TELA_RULE bool tela_happens(float mean, uint32_t word)
  *     for (tela_trials t = tela_trials_begin(p, n); tela_trials_next(&t, rng, id, purpose);)
  *         ... trial t.at succeeded, and words 2 and 3 of t.draw are unused ... */
 typedef struct {
-    double per_log; /* 1 / log(1 - chance) */
+    double chance;
+    double per_log; /* 1 / log(1 - chance), or 0 until it is needed */
     int at, count, draws;
     tela_draw draw;
 } tela_trials;
 
 TELA_RULE tela_trials tela_trials_begin(double chance, int count)
 {
-    tela_trials trials = {0, -1, chance > 1e-15 ? count : 0, 0, {{0, 0, 0, 0}}};
-    if (trials.count > 0 && chance < 1) trials.per_log = 1 / tela_log(1 - chance);
+    const tela_trials trials = {chance, 0, -1, chance > 1e-15 ? count : 0, 0, {{0, 0, 0, 0}}};
     return trials;
 }
 
@@ -95,7 +95,12 @@ TELA_RULE bool tela_trials_next(tela_trials *trials, tela_rng rng, uint64_t id, 
     const int left = trials->count - trials->at - 1;
     if (left <= 0) return false;
     trials->draw = tela_random(rng, id, tela_nth(purpose, trials->draws++));
-    const double failures = tela_log(1 - tela_fine_unit(trials->draw)) * trials->per_log;
+    const double uniform = tela_fine_unit(trials->draw);
+    if (uniform >= trials->chance * left)
+        return false; /* the usual end, which needs no logarithm */
+    if (trials->per_log == 0 && trials->chance < 1)
+        trials->per_log = 1 / tela_log(1 - trials->chance);
+    const double failures = tela_log(1 - uniform) * trials->per_log;
     if (failures >= left) return false;
     trials->at += 1 + (int)failures;
     return true;

@@ -27,6 +27,9 @@ typedef unsigned long long uint64_t;
 #define TELA_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+/* Before a long CPU loop with a very short body. */
+#define TELA_UNROLL_BY_4 _Pragma("GCC unroll 4")
+
 #ifdef __CUDACC__
 #define TELA_RULE static __forceinline__ __host__ __device__
 #define TELA_RARE_RULE static inline __host__ __device__

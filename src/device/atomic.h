@@ -14,7 +14,7 @@ typedef enum { TELA_SHARED, TELA_ALONE } tela_access;
 /* The linter cannot see that the __atomic built-ins write through their pointers. */
 /* NOLINTBEGIN(readability-non-const-parameter) */
 
-/* This and the next three return what was there before. */
+/* This and the next return what was there before. */
 TELA_RULE int64_t tela_add(int64_t *at, int64_t value, tela_access access)
 {
 #ifdef __CUDA_ARCH__
@@ -24,32 +24,6 @@ TELA_RULE int64_t tela_add(int64_t *at, int64_t value, tela_access access)
     if (access == TELA_SHARED) return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
     const int64_t before = *at;
     *at = before + value;
-    return before;
-#endif
-}
-
-TELA_RULE uint32_t tela_or(uint32_t *at, uint32_t bits, tela_access access)
-{
-#ifdef __CUDA_ARCH__
-    (void)access;
-    return atomicOr(at, bits);
-#else
-    if (access == TELA_SHARED) return __atomic_fetch_or(at, bits, __ATOMIC_RELAXED);
-    const uint32_t before = *at;
-    *at = before | bits;
-    return before;
-#endif
-}
-
-TELA_RULE uint32_t tela_xor(uint32_t *at, uint32_t bits, tela_access access)
-{
-#ifdef __CUDA_ARCH__
-    (void)access;
-    return atomicXor(at, bits);
-#else
-    if (access == TELA_SHARED) return __atomic_fetch_xor(at, bits, __ATOMIC_RELAXED);
-    const uint32_t before = *at;
-    *at = before ^ bits;
     return before;
 #endif
 }
@@ -65,6 +39,28 @@ TELA_RULE int32_t tela_exchange(int32_t *at, int32_t value, tela_access access)
     *at = value;
     return before;
 #endif
+}
+
+#ifdef __CUDA_ARCH__
+#define TELA_UPDATE_BITS(at, bits, access, op, gpu, cpu) ((void)(access), (void)gpu(at, bits))
+#else
+#define TELA_UPDATE_BITS(at, bits, access, op, gpu, cpu) \
+    (void)((access) == TELA_SHARED ? cpu(at, bits, __ATOMIC_RELAXED) : (*(at)op(bits)))
+#endif
+
+TELA_RULE void tela_set(uint32_t *at, uint32_t bits, tela_access access)
+{
+    TELA_UPDATE_BITS(at, bits, access, |=, atomicOr, __atomic_fetch_or);
+}
+
+TELA_RULE void tela_clear(uint32_t *at, uint32_t bits, tela_access access)
+{
+    TELA_UPDATE_BITS(at, ~bits, access, &=, atomicAnd, __atomic_fetch_and);
+}
+
+TELA_RULE void tela_flip(uint32_t *at, uint32_t bits, tela_access access)
+{
+    TELA_UPDATE_BITS(at, bits, access, ^=, atomicXor, __atomic_fetch_xor);
 }
 
 /* Reads a word in which others may be changing other bits. */

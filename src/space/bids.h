@@ -23,14 +23,14 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef struct {
     int64_t site;
-    uint64_t bidder; /* unique in the step; breaks a tie of tickets */
+    int64_t origin; /* the bidder's own site, unique in the step; the higher wins a tie */
     uint32_t ticket;
     int32_t next; /* 1 + the next contestant in its chain, or 0 */
     int32_t cell; /* for the model */
 } tela_contestant;
 
 /* Contestants for nearby sites are chained together, which finds rivals with no sort. */
-enum { TELA_CHAIN_BITS = 6 };
+enum { TELA_CHAIN_BITS = 7 };
 
 typedef struct {
     tela_sites *sites;
@@ -48,28 +48,30 @@ TELA_RULE uint32_t tela_site_bit(int64_t site)
     return 1U << (site & (TELA_WORD - 1));
 }
 
+TELA_RULE uint32_t tela_held(const tela_sites *word)
+{
+    return word->held[TELA_PLAIN] | word->held[TELA_LISTED];
+}
+
 TELA_RULE bool tela_site_held(const tela_bids *bids, int64_t site)
 {
-    const tela_sites *word = tela_sites_at(bids, site);
-    return ((word->held[TELA_PLAIN] | word->held[TELA_LISTED]) & tela_site_bit(site)) != 0;
+    return (tela_held(tela_sites_at(bids, site)) & tela_site_bit(site)) != 0;
 }
 
 /* Takes a free site, or leaves a held one. */
 TELA_RULE void tela_flip_site(const tela_bids *bids, int64_t site, tela_holder holder,
                               tela_access access)
 {
-    tela_xor(&tela_sites_at(bids, site)->held[holder], tela_site_bit(site), access);
+    tela_flip(&tela_sites_at(bids, site)->held[holder], tela_site_bit(site), access);
 }
 
-/* Bids for a free site if `valid`, and returns whether that clashes with an earlier bid. There will
- * be at most twice as many contestants as clashes. A CPU thread must be alone; it cannot foresee
- * `valid`, so it does the same work either way. */
-TELA_RULE bool tela_bid(const tela_bids *bids, int64_t site, bool valid)
+/* Bids for the free site at `bit`, or for none if that is 0, and returns whether it clashes with an
+ * earlier bid. There will be at most twice as many contestants as clashes. A CPU thread must be
+ * alone. */
+TELA_RULE bool tela_bid(tela_sites *word, uint32_t bit)
 {
-    tela_sites *word = tela_sites_at(bids, site);
-    const uint32_t bit = (uint32_t)valid << (site & (TELA_WORD - 1));
 #ifdef __CUDA_ARCH__
-    const uint32_t clash = valid ? atomicOr(&word->wanted, bit) & bit : 0;
+    const uint32_t clash = bit ? atomicOr(&word->wanted, bit) & bit : 0;
     if (clash) atomicOr(&word->contested, bit);
 #else
     const uint32_t clash = word->wanted & bit;
@@ -89,26 +91,38 @@ TELA_RULE void tela_take_site(const tela_bids *bids, int64_t site, tela_holder h
                               bool contested, tela_access access)
 {
     tela_sites *word = tela_sites_at(bids, site);
-    tela_xor(&word->held[holder], tela_site_bit(site), access);
-    tela_xor(&word->wanted, tela_site_bit(site), access);
-    if (contested) tela_xor(&word->contested, tela_site_bit(site), access);
+    tela_flip(&word->held[holder], tela_site_bit(site), access);
+    tela_clear(&word->wanted, tela_site_bit(site), access);
+    if (contested) tela_clear(&word->contested, tela_site_bit(site), access);
 }
 
-TELA_RULE void tela_enter_contest(const tela_bids *bids, int32_t index, tela_contestant contestant)
+TELA_RULE tela_contestant tela_contestant_for(int64_t site, int64_t origin, int32_t cell)
 {
-    contestant.next =
-        tela_exchange(&bids->chains[contestant.site >> TELA_CHAIN_BITS], index + 1, TELA_SHARED);
+    const tela_contestant contestant = {site, origin, 0, 0, cell};
+    return contestant;
+}
+
+TELA_RULE int32_t *tela_chain_of(const tela_bids *bids, int64_t site)
+{
+    return &bids->chains[site >> TELA_CHAIN_BITS];
+}
+
+TELA_RULE void tela_enter_contest(const tela_bids *bids, int32_t index, tela_contestant contestant,
+                                  uint32_t ticket)
+{
+    contestant.ticket = ticket;
+    contestant.next = tela_exchange(tela_chain_of(bids, contestant.site), index + 1, TELA_SHARED);
     bids->contestants[index] = contestant;
 }
 
 /* Once all have entered. */
 TELA_RULE bool tela_wins_contest(const tela_bids *bids, const tela_contestant *contestant)
 {
-    for (int32_t link = bids->chains[contestant->site >> TELA_CHAIN_BITS]; link != 0;) {
+    for (int32_t link = *tela_chain_of(bids, contestant->site); link != 0;) {
         const tela_contestant *rival = &bids->contestants[link - 1];
         const bool higher = rival->ticket != contestant->ticket
                                 ? rival->ticket > contestant->ticket
-                                : rival->bidder > contestant->bidder;
+                                : rival->origin > contestant->origin;
         if (higher && rival->site == contestant->site) return false;
         link = rival->next;
     }

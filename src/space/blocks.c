@@ -38,7 +38,7 @@ static void run_blocks(const void *job, int64_t begin, int64_t end)
     for (int i = (int)begin; i < end; i++) {
         const int at[2] = {colour->first[0] + 2 * (i % colour->across),
                            colour->first[1] + 2 * (i / colour->across)};
-        tela_block block = {.index = at[1] * blocks->count[0] + at[0]};
+        tela_block block = {0};
         for (int axis = 0; axis < 2; axis++) {
             block.from[axis] = at[axis] * blocks->side[axis];
             block.to[axis] = tela_min(block.from[axis] + blocks->side[axis], blocks->strips[axis]);

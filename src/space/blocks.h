@@ -14,7 +14,7 @@ typedef struct {
 } tela_blocks;
 
 typedef struct {
-    int index;
+
     int from[2], to[2]; /* its strips, along y and z */
 } tela_block;
 

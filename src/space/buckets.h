@@ -18,7 +18,8 @@ typedef struct {
     int32_t bucket_count;
 } tela_sorting;
 
-/* Fills in `to` and `buckets`. `*scratch` is NULL at first, and is kept between calls. */
+/* Fills in `to` and `buckets`; on a CPU the buckets follow each other in order of key. `*scratch`
+ * is NULL at first, and is kept between calls. */
 tela_status tela_sort_into_buckets(tela_device *device, const tela_sorting *job, int32_t **scratch,
                                    tela_error *error);
 

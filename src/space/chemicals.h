@@ -134,13 +134,20 @@ TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_sp
 
 TELA_RULE void tela_add_quanta(int64_t *sources, int lanes, const double *quanta, double share)
 {
-#ifdef __CUDA_ARCH__
+#ifdef __CUDACC__
     TELA_UNROLL
     for (int lane = 0; lane < lanes; lane++)
         if (quanta[lane] != 0)
             tela_add(&sources[lane], tela_nearest(share * quanta[lane]), TELA_SHARED);
 #else
-    for (int lane = 0; lane < lanes; lane++) sources[lane] += tela_nearest(share * quanta[lane]);
+    /* tela_nearest on four lanes at once, which compilers do not find on their own. */
+    typedef double reals __attribute__((vector_size(32), aligned(8), may_alias));
+    typedef int64_t wholes __attribute__((vector_size(32), aligned(8), may_alias));
+    if (lanes == 1) sources[0] += tela_nearest(share * quanta[0]);
+    for (int lane = 0; lane + 4 <= lanes; lane += 4) {
+        const reals shifted = share * *(const reals *)&quanta[lane] + TELA_ROUNDING_SHIFT;
+        *(wholes *)&sources[lane] += (wholes)shifted - tela_double_bits(TELA_ROUNDING_SHIFT);
+    }
 #endif
 }
 
@@ -150,15 +157,18 @@ TELA_RULE void tela_grid_add(const tela_grid *grid, int lanes, tela_spline x, te
 {
     const tela_spline y = grid->splines[1][row.y];
     const tela_spline *z = &grid->splines[2][row.z];
-    for (int k = 0; k < grid->z_taps; k++) {
+    const int64_t line = lanes * tela_grid_index(grid, 0, 1, 0),
+                  layer = lanes * tela_grid_index(grid, 0, 0, 1);
+    int64_t *corner = grid->sources + lanes * tela_grid_index(grid, x.first, y.first, z->first);
+    for (int k = 0; k < grid->z_taps; k++, corner += layer) {
+        const double up = z->value[k];
         TELA_UNROLL
         for (int j = 0; j < TELA_TAPS; j++) {
-            int64_t *sources =
-                grid->sources + lanes * tela_grid_index(grid, x.first, y.first + j, z->first + k);
+
             TELA_UNROLL
             for (int i = 0; i < TELA_TAPS; i++)
-                tela_add_quanta(sources + i * lanes, lanes, quanta,
-                                (double)z->value[k] * y.value[j] * x.value[i]);
+                tela_add_quanta(corner + j * line + i * lanes, lanes, quanta,
+                                up * y.value[j] * x.value[i]);
         }
     }
 }

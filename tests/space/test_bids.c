@@ -25,14 +25,14 @@ static void the_highest_ticket_takes_each_site(void **unused)
         int *best = &expected[below(SITES, bidder, 0)];
         /* So few tickets that ties are common. */
         if (*best < 0 || below(3, bidder, 1) >= below(3, *best, 1)) *best = bidder;
-        clashes += tela_bid(&bids, below(SITES, bidder, 0), true);
+        const int64_t site = below(SITES, bidder, 0);
+        clashes += tela_bid(tela_sites_at(&bids, site), tela_site_bit(site));
     }
     for (int bidder = BIDDERS - 1; bidder >= 0; bidder--) {
         const int64_t site = below(SITES, bidder, 0);
         if (tela_site_contested(&bids, site, TELA_ALONE)) {
-            tela_enter_contest(
-                &bids, entered++,
-                (tela_contestant){site, bidder, below(3, bidder, 1), .cell = bidder});
+            tela_enter_contest(&bids, entered++, tela_contestant_for(site, bidder, bidder),
+                               below(3, bidder, 1));
         } else {
             tela_take_site(&bids, site, TELA_LISTED, false, TELA_ALONE);
             taken_by[site] = bidder;

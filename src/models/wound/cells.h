@@ -1,5 +1,5 @@
 /* The first half of a step: what listed cells, capillaries and clots do. All of it reads the state
- * at the start of the step. A CPU thread must be alone within the halo of wound_halo. */
+ * at the start of the step. A CPU thread must be alone within reach of a move or a secretion. */
 #ifndef TELA_WOUND_CELLS_H
 #define TELA_WOUND_CELLS_H
 
@@ -19,8 +19,8 @@ TELA_RULE void wound_work(const wound_world *world, wound_cell cell, tela_lanes 
         const int64_t stored =
             wound_inside(&world->plan, patch) ? tela_stored_at(&world->tiles, patch) : -1;
         if (!wound_is_injured(world, stored)) continue;
-        tela_or(&wound_row_at(world, stored)->visited,
-                wound_row_bit(stored) << (builds ? ROW_BUILT : 0), TELA_ALONE);
+        tela_set(&wound_row_at(world, stored)->visited,
+                 wound_row_bit(stored) << (builds ? ROW_BUILT : 0), TELA_ALONE);
         if (!builds) continue;
         TELA_UNROLL
         for (int protein = 0; protein < PROTEINS; protein++) {
@@ -32,50 +32,46 @@ TELA_RULE void wound_work(const wound_world *world, wound_cell cell, tela_lanes 
     }
 }
 
+/* Where a random step leads, or a patch in reach. */
+TELA_RULE tela_point wound_wander(const wound_plan *plan, tela_point from, float spread,
+                                  tela_draw draw)
+{
+    return wound_aim(plan, from, wound_random_offset(spread, plan->dimensions, draw));
+}
+
 /* The parent stays put. */
 TELA_RULE void wound_divide(const wound_world *world, wound_cell parent, tela_draw draw,
                             int64_t *clashes)
 {
-    const tela_point here = wound_place_of(parent);
-    const tela_point target = tela_point_plus(
-        here, wound_random_offset(world->rules.reach, world->plan.dimensions, draw));
-    if (!wound_bid(&world->plan, &world->bids, here, target, false, clashes)) return;
-    wound_cell daughter = wound_placed(parent, target);
+    const wound_plan *plan = &world->plan;
+    const tela_point here = wound_place_of(parent),
+                     to = wound_wander(plan, here, world->rules.reach, draw);
+    if (!wound_bid(plan, &world->bids, wound_flat(plan, to), to.z, 0, clashes)) return;
+    wound_cell daughter = wound_placed(parent, to);
     daughter.state = FIBROBLAST | CELL_ACTIVE;
     wound_conceive(world, daughter, here);
 }
 
-/* An active fibroblast does not leave the injury. */
-TELA_RULE bool wound_is_held_back(const wound_world *world, wound_cell cell, wound_ground ground,
-                                  tela_point target)
-{
-    if (!ground.injured || wound_kind_of(cell) != FIBROBLAST || !wound_is_active(cell))
-        return false;
-    return !wound_inside(&world->plan, target) ||
-           !wound_is_injured(world, tela_stored_at(&world->tiles, target));
-}
-
-/* Changes the cell's state and makes its bid. Returns the cell where it hopes to be. */
-TELA_RULE wound_cell wound_change_and_bid(const wound_world *world, wound_cell cell, tela_lanes h,
-                                          wound_ground ground, wound_drift drift, tela_draw draw,
-                                          int64_t *clashes)
+/* Returns the cell where it hopes to be. Only a cell in a capillary may enter one. */
+TELA_RULE wound_cell wound_bid_to_move(const wound_world *world, wound_cell cell, tela_point to,
+                                       int64_t *clashes)
 {
     const wound_plan *plan = &world->plan;
     const tela_point here = wound_place_of(cell);
-    wound_cell next = wound_after_change(&world->rules, cell, h, ground, draw.word[3], world->rng,
-                                         wound_id(here));
-    if (next.state & CELL_DIVIDES) wound_divide(world, next, draw, clashes);
-    if (next.state & (CELL_DEAD | CELL_DIVIDES)) return next;
+    const uint32_t swims = (wound_tissue_from(plan, here) & 1) - 1;
+    const int moves =
+        -(int)wound_bid(plan, &world->bids, wound_flat(plan, to), to.z, swims, clashes);
+    const tela_point step = {(to.x - here.x) & moves, (to.y - here.y) & moves,
+                             (to.z - here.z) & moves};
+    return wound_placed(cell, tela_point_plus(here, step));
+}
 
-    const float jump = world->rules.kinds[wound_kind_of(cell)].jump;
-    const tela_point target =
-        tela_point_plus(here, wound_offset(drift, jump, plan->dimensions, draw));
-    if (wound_is_held_back(world, cell, ground, target)) return next;
-    if (wound_bid(plan, &world->bids, here, target, !wound_is_tissue(plan, here), clashes)) {
-        next = wound_placed(next, target);
-        next.state |= CELL_BIDS;
-    }
-    return next;
+/* An active fibroblast does not leave the injury. */
+TELA_RULE bool wound_is_held_back(const wound_world *world, wound_cell cell, wound_ground ground,
+                                  tela_point to)
+{
+    return ground.injured && wound_kind_of(cell) == FIBROBLAST && wound_is_active(cell) &&
+           !wound_is_injured(world, tela_stored_at(&world->tiles, to));
 }
 
 TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_cell cell,
@@ -99,39 +95,50 @@ TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_
         tela_secrete(&world->chemicals, here, 1, wound_secretion(rules, kind, h, ground));
         if (wound_works(cell)) wound_work(world, cell, h);
     }
-    return wound_change_and_bid(world, cell, h, ground, drift, draw, clashes);
+
+    const wound_cell next =
+        wound_after_change(rules, cell, h, ground, draw.word[3], world->rng, wound_id(here));
+    if (next.state & CELL_DIVIDES) wound_divide(world, next, draw, clashes);
+    if (next.state & (CELL_DEAD | CELL_DIVIDES)) return next;
+    const tela_point to =
+        wound_aim(&world->plan, here,
+                  wound_offset(drift, rules->kinds[kind].jump, world->plan.dimensions, draw));
+    return wound_is_held_back(world, cell, ground, to)
+               ? next
+               : wound_bid_to_move(world, next, to, clashes);
 }
 
 /* Whether a cell has nothing to sense and nothing to do. */
 TELA_RULE bool wound_is_quiet(const wound_world *world, wound_cell cell)
 {
-    const int tile = tela_tile_of(&world->tiles, wound_place_of(cell));
-    return !(wound_is_active(cell) | world->outlooks[tile].awake | (world->tiles.slots[tile] != 0));
+    const tela_point here = wound_place_of(cell);
+    if (wound_is_active(cell)) return false;
+    if (world->outlooks[tela_tile_of(&world->tiles, here)].quiet) return true;
+    return wound_kind_of(cell) == FIBROBLAST && !wound_ground_at(world, here).damaged;
 }
 
-/* The same rules as an alert cell's, of which the compiler keeps little. */
-TELA_RULE wound_cell wound_step_quiet_cell(const wound_world *world, wound_cell cell,
-                                           tela_draw draw, int64_t *clashes)
+/* What is left of an alert cell's step. `to` is from wound_wander. */
+TELA_RULE wound_cell wound_step_quiet_cell(const wound_world *world, wound_cell cell, tela_point to,
+                                           int64_t *clashes)
 {
-    const wound_drift none = {0, 0, 0};
-    cell.state &= CELL_KIND | CELL_RESIDENT;
-    return wound_change_and_bid(world, cell, tela_lanes_of(0), wound_healthy_ground(), none, draw,
-                                clashes);
+    cell.state &= CELL_LASTING;
+    cell = wound_aged(cell, tela_lanes_of(0));
+    return cell.state & CELL_DEAD ? cell : wound_bid_to_move(world, cell, to, clashes);
 }
 
-/* Draws candidates at the tile's highest chance, and thins them to each one's own. Few are drawn in
- * a tile that is not awake, so there layer 0 stands for all. */
+/* Draws candidates at the tile's highest chance, and thins them to each one's own. A tile that is
+ * busy does so layer by layer, which shares the work among a GPU's threads; else layer 0 stands for
+ * all. */
 TELA_RULE void wound_recruit(const wound_world *world, int tile, int layer, int64_t *clashes)
 {
     const wound_rules *rules = &world->rules;
     const wound_outlook outlook = world->outlooks[tile];
-    if (layer > 0 && !outlook.awake) return;
-    const tela_bucket column =
-        world->columns[tile % (world->tiles.count[0] * world->tiles.count[1])];
+    if (layer > 0 && !outlook.busy) return;
+    const tela_bucket column = wound_capillaries_of(world, tile);
     tela_point corner = tela_tile_corner(&world->tiles, tile);
     corner.z += layer;
     const int layers =
-        tela_min(outlook.awake ? 1 : world->tiles.layers, world->plan.size[2] - corner.z);
+        tela_min(outlook.busy ? 1 : world->tiles.layers, world->plan.size[2] - corner.z);
 
     tela_trials trials = tela_trials_begin(outlook.recruitment, column.count * layers);
     while (tela_trials_next(&trials, world->rng, wound_id(corner), DRAW_RECRUIT)) {
@@ -151,7 +158,7 @@ TELA_RULE void wound_recruit(const wound_world *world, int tile, int layer, int6
             tela_unit(trials.draw.word[2]) * tela_maxf(either, tela_minf(outlook.recruitment, 1));
         if (pick >= either) continue;
         const int kind = pick < neutrophil ? NEUTROPHIL : MACROPHAGE;
-        *clashes += tela_bid(&world->bids, site, true);
+        *clashes += tela_bid(tela_sites_at(&world->bids, site), tela_site_bit(site));
         wound_conceive(world,
                        wound_resting_cell(
                            kind, patch, wound_within(rules->kinds[kind].life, trials.draw.word[3])),

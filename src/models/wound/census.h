@@ -33,13 +33,15 @@ TELA_RULE void wound_count_row(const wound_world *world, int64_t index, wound_ro
     count[ZONE_PATCHES] += tela_count_bits(row.zone);
     count[ZONE_PLAIN] += tela_count_bits(plain & row.zone & ~(uint32_t)row.damaged);
     count[ZONE_FRAGMENTS] += tela_count_bits(row.fragments & row.zone);
+    const tela_lanes near = tela_lanes_from_bits(row.zone),
+                     far = tela_lanes_from_bits(row.zone >> TELA_LANES);
+    const float healthy = (float)tela_count_bits(row.zone & ~(uint32_t)row.injured);
     TELA_UNROLL
     for (int protein = 0; protein < PROTEINS; protein++) {
         const float *amounts = world->matrix[index].amounts[protein];
-        int64_t sum = (int64_t)WOUND_FIXED * tela_count_bits(row.zone & ~(uint32_t)row.injured);
-        for (int n = 0; n < TELA_TILE; n++)
-            sum += (int32_t)(amounts[n] * WOUND_FIXED) & -(int32_t)((row.zone & 1U << n) != 0);
-        count[ZONE_PROTEINS + protein] += sum;
+        const float sum = tela_lanes_sum(near * tela_lanes_load(amounts) +
+                                         far * tela_lanes_load(amounts + TELA_LANES));
+        count[ZONE_PROTEINS + protein] += (int64_t)((sum + healthy) * WOUND_FIXED);
     }
     wound_bound_patches(&census->injured, start, row.injured);
     wound_bound_patches(&census->secreting, start, row.clots);
@@ -58,8 +60,8 @@ TELA_RULE void wound_merge_patch_census(const wound_world *world, const wound_pa
 TELA_RULE void wound_swap_holders(const wound_world *world, tela_point start, uint32_t patches)
 {
     tela_sites *word = tela_sites_at(&world->bids, wound_site(&world->plan, start));
-    tela_xor(&word->held[TELA_PLAIN], patches << (start.x & (TELA_WORD - 1)), TELA_SHARED);
-    tela_xor(&word->held[TELA_LISTED], patches << (start.x & (TELA_WORD - 1)), TELA_SHARED);
+    tela_flip(&word->held[TELA_PLAIN], patches << (start.x & (TELA_WORD - 1)), TELA_SHARED);
+    tela_flip(&word->held[TELA_LISTED], patches << (start.x & (TELA_WORD - 1)), TELA_SHARED);
 }
 
 /* A fibroblast on damage may become active, so it is no longer plain. */
@@ -121,9 +123,14 @@ TELA_RULE void wound_survey_tile(const wound_world *world, int64_t tile, tela_bo
     const tela_span span = tela_tile_span(&world->tiles, (int)tile);
     const tela_lanes most = wound_sensed(rules, tela_ceiling(&world->chemicals, &span));
     const tela_lanes h = wound_effect(most);
-    const wound_outlook outlook = {
-        wound_recruitment(rules, NEUTROPHIL, h) + wound_recruitment(rules, MACROPHAGE, h),
-        tela_lanes_sum(most) > 0, rules->lysis > 0 && wound_lysis_at(rules, most) != LYSIS_NONE};
+    wound_outlook outlook;
+    outlook.recruitment =
+        wound_recruitment(rules, NEUTROPHIL, h) + wound_recruitment(rules, MACROPHAGE, h);
+    outlook.awake = tela_lanes_sum(most) > 0;
+    outlook.lytic = rules->lysis > 0 && wound_lysis_at(rules, most) != LYSIS_NONE;
+    outlook.busy =
+        outlook.recruitment * (float)wound_capillaries_of(world, (int)tile).count > 0.25F;
+    outlook.quiet = !outlook.awake && world->tiles.slots[tile] == 0;
     world->outlooks[tile] = outlook;
     if (outlook.lytic) tela_wake_tile(&world->tiles, (int)tile, &world->tally->slots);
     if (!outlook.awake) return;

@@ -4,6 +4,9 @@
 #include "models/wound/state.h"
 #include "space/shape.h"
 
+/* In patches, so that a site within a layer, and the one above it, have 31 bits. */
+static const double largest_layer = 1e9;
+
 static const char *const axis_names[3] = {"deep", "long", "high"};
 
 /* Far past anything living, and well inside what the arithmetic holds. */
@@ -36,11 +39,12 @@ static tela_status check_size(const tela_config *config, tela_error *error)
                                     WOUND_LONGEST_AXIS);
         if (axis < 2) patches *= count;
     }
-    if (patches > INT32_MAX)
+    if (patches > largest_layer)
         return tela_config_fail(config, "tissue.size", error,
                                 "a layer has %s patches, and the most that memory is laid out for "
                                 "is %s; make it smaller, or tissue.patch larger",
-                                tela_count_label(patches).text, tela_count_label(INT32_MAX).text);
+                                tela_count_label(patches).text,
+                                tela_count_label(largest_layer).text);
     if (params->wound.size.count < size->count)
         return tela_config_fail(
             config, "wound.size", error,

@@ -12,7 +12,7 @@ extern "C" {
 static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
 {
     __shared__ uint16_t cells[TELA_BLOCK * TELA_WORD]; /* as 32 thread + bit */
-    __shared__ uint64_t first_ids[TELA_BLOCK];
+    __shared__ tela_point starts[TELA_BLOCK];
     __shared__ int count;
     if (threadIdx.x == 0) count = 0;
     __syncthreads();
@@ -20,7 +20,7 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
     const uint32_t held =
         word < wound_word_count(&world.plan) ? world.bids.sites[word].held[TELA_PLAIN] : 0;
     if (held != 0) {
-        first_ids[threadIdx.x] = wound_id(wound_word_start(&world.plan, word));
+        starts[threadIdx.x] = wound_word_start(&world.plan, word);
         int place = atomicAdd(&count, tela_count_bits(held));
         TELA_EACH_BIT(n, held) cells[place++] = (uint16_t)(threadIdx.x * TELA_WORD + n);
     }
@@ -32,13 +32,15 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
         uint64_t bid = 0;
         bool valid = false;
         if (i < count) {
-            const uint64_t id = first_ids[cells[i] / TELA_WORD] + cells[i] % TELA_WORD;
-            const uint32_t step =
-                wound_plain_step(world.rules.kinds[FIBROBLAST].jump, world.plan.dimensions,
-                                 tela_random(world.rng, id, DRAW_CELL));
-            bid = wound_plain_bid(id, step);
-            valid = step != 0 && wound_bid(&world.plan, &world.bids, wound_patch_of(id),
-                                           wound_plain_target(bid), false, &clashes);
+            const wound_plan *plan = &world.plan;
+            const tela_point from = wound_along(starts[cells[i] / TELA_WORD], cells[i] % TELA_WORD);
+            const tela_draw draw = tela_random(world.rng, wound_id(from), DRAW_CELL);
+            const tela_point to =
+                wound_wander(plan, from, world.rules.kinds[FIBROBLAST].jump, draw);
+            const int32_t hop = wound_hop(plan, from, to);
+            bid = wound_plain_bid(wound_site(plan, to), hop);
+            valid =
+                hop != 0 && wound_bid(plan, &world.bids, wound_flat(plan, to), to.z, 0, &clashes);
         }
         const int64_t place = tela_claim(&world.tally->plain, valid);
         if (valid) world.plain_bids[place] = bid;
@@ -53,9 +55,14 @@ template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_worl
     int64_t clashes = 0;
     if (i < world.cell_count && wound_is_quiet(&world, world.cells[i]) == QUIET) {
         const wound_cell cell = world.cells[i];
-        const tela_draw draw = tela_random(world.rng, wound_id(wound_place_of(cell)), DRAW_CELL);
-        world.moved[i] = QUIET ? wound_step_quiet_cell(&world, cell, draw, &clashes)
-                               : wound_step_alert_cell(&world, cell, draw, &clashes);
+        const tela_point here = wound_place_of(cell);
+        const tela_draw draw = tela_random(world.rng, wound_id(here), DRAW_CELL);
+        const float jump = world.rules.kinds[wound_kind_of(cell)].jump;
+        if (QUIET)
+            world.moved[i] = wound_step_quiet_cell(
+                &world, cell, wound_wander(&world.plan, here, jump, draw), &clashes);
+        else
+            world.moved[i] = wound_step_alert_cell(&world, cell, draw, &clashes);
     }
     tela_contribute(&world.tally->clashes, clashes);
 }
@@ -90,13 +97,23 @@ static __global__ void settle_bids(TELA_ARGUMENT wound_world world, int64_t coun
 {
     const int64_t i = tela_thread();
     tela_contestant contestant = {};
-    const bool contested =
-        i < count &&
-        (HOLDER == TELA_PLAIN ? wound_settle_plain(&world.plan, &world.bids, world.plain_bids[i],
-                                                   TELA_SHARED, &contestant)
-                              : wound_settle_listed(&world, (int32_t)i, TELA_SHARED, &contestant));
+    bool contested = false;
+    if (i < count && HOLDER == TELA_PLAIN)
+        contested = wound_settle_plain(&world.bids, world.plain_bids[i], TELA_SHARED, &contestant);
+    else if (i < count)
+        contested = wound_settle_listed(&world.plan, &world.bids, world.cells[i], world.moved[i],
+                                        (int32_t)i, TELA_SHARED, &contestant);
     const int64_t place = tela_claim(&world.tally->contestants, contested);
-    if (contested) wound_enter_contest(&world, place, contestant);
+    if (!contested) return;
+    const tela_draw draw =
+        tela_random(world.rng, wound_bidder_id(&world.plan, &contestant), DRAW_TICKET);
+    tela_enter_contest(&world.bids, (int32_t)place, contestant, draw.word[0]);
+}
+
+/* The host knows only a bound on how many have entered. */
+static __global__ void judge(TELA_ARGUMENT wound_world world)
+{
+    if (tela_thread() < world.tally->contestants) wound_judge_contestant(&world, tela_thread());
 }
 
 static tela_status settle(const tela_device *device, const wound_auction *auction,
@@ -106,6 +123,7 @@ static tela_status settle(const tela_device *device, const wound_auction *auctio
     const int64_t plain = auction->tally->plain, listed = world->cell_count + auction->tally->added;
     TELA_LAUNCH(device, settle_bids<TELA_PLAIN>, plain, *world, plain);
     TELA_LAUNCH(device, settle_bids<TELA_LISTED>, listed, *world, listed);
+    TELA_LAUNCH(device, judge, 2 * auction->tally->clashes, *world);
     return TELA_OK;
 }
 

@@ -11,7 +11,7 @@
 #include "space/blocks.h"
 
 typedef struct {
-    int64_t start, count;
+    int64_t begin, end;
 } wound_bid_run;
 
 /* What bidding and settling need besides the world. */
@@ -19,7 +19,7 @@ typedef struct {
     const wound_world *world;
     const wound_tally *tally; /* on the host: of the last step when bidding, then of this one */
     tela_blocks blocks;       /* these two for a CPU */
-    wound_bid_run *runs;      /* by block: its part of `plain_bids` */
+    wound_bid_run *runs;      /* by layer and tile along y: a block's part of `plain_bids` */
 } wound_auction;
 
 #define WOUND_LOOP(name, job_type) \
@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     tela_status (*bid)(const tela_device *, const wound_auction *, tela_error *);
     tela_status (*settle)(const tela_device *, const wound_auction *, tela_error *);
-    WOUND_LOOP(judge, wound_world);
     WOUND_LOOP(step_rows, wound_world);
     WOUND_LOOP(enlist, wound_world);
     WOUND_LOOP(count_cells, wound_world);
@@ -48,7 +47,6 @@ TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);
 
 /* Defines the table `name`, from the including file's own `bid` and `settle`. */
 #define WOUND_LOOPS(name)                                                                          \
-    TELA_LOOP(judge, wound_world, 4096, wound_judge_contestant)                                    \
     TELA_REDUCTION(step_rows, wound_world, 512, wound_patch_census, wound_step_row,                \
                    wound_merge_patch_census)                                                       \
     TELA_LOOP(enlist, wound_world, 16384, wound_enlist_row)                                        \
@@ -64,9 +62,8 @@ TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);
     TELA_REDUCTION(hash_listed, wound_world, 16384, uint64_t, wound_hash_listed, wound_merge_hash) \
     TELA_REDUCTION(hash_plain, wound_world, 16384, uint64_t, wound_hash_plain, wound_merge_hash)   \
     TELA_REDUCTION(hash_rows, wound_world, 1024, uint64_t, wound_hash_row, wound_merge_hash)       \
-    const wound_kernels name = {bid,          settle,      judge,       step_rows,                 \
-                                enlist,       count_cells, survey,      seed,                      \
-                                wake_for_cut, cut_rows,    view_points, view_cells,                \
-                                read_probes,  hash_listed, hash_plain,  hash_rows};
+    const wound_kernels name = {bid,        settle,      step_rows,    enlist,     count_cells,    \
+                                survey,     seed,        wake_for_cut, cut_rows,   view_points,    \
+                                view_cells, read_probes, hash_listed,  hash_plain, hash_rows};
 
 #endif

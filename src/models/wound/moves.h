@@ -1,42 +1,56 @@
-/* How cells bid for patches, and how the bids are settled. */
+/* How cells bid for patches, and how the bids are settled. A CPU cannot foresee which bids will be
+ * void, so these rules choose with masks where they might have branched. */
 #ifndef TELA_WOUND_MOVES_H
 #define TELA_WOUND_MOVES_H
 
 #include "models/wound/world.h"
 
-/* A plain cell's bid is its id and, above that, five bits of offset for each axis. */
-enum { WOUND_PLAIN_JUMP = 15, PLAIN_CELL = -1 };
-
-/* The offset's part, which is 0 for none. */
-TELA_RULE uint32_t wound_plain_step(float jump, int dimensions, tela_draw draw)
+/* The patch at that offset. If no cell can ever be there it is `from`, which is held, so a bid for
+ * it is void. */
+TELA_RULE tela_point wound_aim(const wound_plan *plan, tela_point from, tela_point offset)
 {
-    const tela_point offset = wound_random_offset(jump, dimensions, draw);
-    return (uint32_t)((offset.x & 31) | (offset.y & 31) << 5 | (offset.z & 31) << 10);
+    const tela_point to = tela_point_plus(from, offset);
+    const int open = -(int)(wound_inside(plan, to) & (to.x >= plan->epithelium));
+    const tela_point allowed = {offset.x & open, offset.y & open, offset.z & open};
+    return tela_point_plus(from, allowed);
 }
 
-TELA_RULE uint64_t wound_plain_bid(uint64_t id, uint32_t step)
+/* Bids for a patch from wound_aim if it is free, and returns whether it did. `swims` is all ones
+ * for a cell that may enter a capillary, else 0. */
+TELA_RULE bool wound_bid(const wound_plan *plan, const tela_bids *bids, uint32_t flat, int z,
+                         uint32_t swims, int64_t *clashes)
 {
-    return id | (uint64_t)step << 48;
+    tela_sites *word = &bids->sites[z * wound_layer_words(plan) + flat / TELA_WORD];
+    const uint32_t bit =
+        tela_site_bit(flat) & (plan->tissue[flat / TELA_WORD] | swims) & ~tela_held(word);
+    *clashes += tela_bid(word, bit);
+    return bit != 0;
 }
 
-TELA_RULE tela_point wound_plain_target(uint64_t bid)
+/* A plain cell's bid is the site that it wants and, in the low bits, how far that is from its own.
+ */
+enum { WOUND_HOP_BITS = 26, PLAIN_CELL = -1 };
+
+TELA_RULE int32_t wound_hop(const wound_plan *plan, tela_point from, tela_point to)
 {
-    const tela_point offset = {(int)((int64_t)(bid << 11) >> 59), (int)((int64_t)(bid << 6) >> 59),
-                               (int)((int64_t)(bid << 1) >> 59)};
-    return tela_point_plus(wound_patch_of(bid), offset);
+    return ((to.z - from.z) * plan->size[1] + to.y - from.y) * plan->words * TELA_WORD + to.x -
+           from.x;
 }
 
-/* Bids for `to` if it is free and a cell at `from` may enter it, and returns whether it did. Only a
- * cell that `swims` enters a capillary. There is no branch here for a CPU to mispredict. */
-TELA_RULE bool wound_bid(const wound_plan *plan, const tela_bids *bids, tela_point from,
-                         tela_point to, bool swims, int64_t *clashes)
+TELA_RULE uint64_t wound_plain_bid(int64_t target, int32_t hop)
 {
-    if (!wound_inside(plan, to)) to = from; /* which is held */
-    const int64_t site = wound_site(plan, to);
-    const bool open = wound_is_tissue(plan, to) | (swims & (to.x >= plan->epithelium));
-    const bool valid = open & !tela_site_held(bids, site);
-    *clashes += tela_bid(bids, site, valid);
-    return valid;
+    return ((uint64_t)target << WOUND_HOP_BITS) + (uint32_t)(hop + (1 << (WOUND_HOP_BITS - 1)));
+}
+
+TELA_RULE int64_t wound_plain_target(uint64_t bid)
+{
+    return (int64_t)(bid >> WOUND_HOP_BITS);
+}
+
+TELA_RULE int64_t wound_plain_origin(uint64_t bid)
+{
+    return wound_plain_target(bid) - (int64_t)(bid & ((1 << WOUND_HOP_BITS) - 1)) +
+           (1 << (WOUND_HOP_BITS - 1));
 }
 
 /* Lists a cell that will exist if it wins the patch that it has bid for. */
@@ -45,72 +59,65 @@ TELA_RULE void wound_conceive(const wound_world *world, wound_cell cell, tela_po
     const int64_t index = wound_extend_list(world, 1);
     if (index < 0) return;
     world->cells[index] = wound_placed(cell, origin);
-    cell.state |= CELL_NEWBORN | CELL_BIDS;
+    cell.state |= CELL_NEWBORN;
     world->moved[index] = cell;
 }
 
 /* ---- Settling. Each of the first two returns whether the cell must enter `contestant`. ---- */
 
-TELA_RULE bool wound_settle_plain(const wound_plan *plan, const tela_bids *bids, uint64_t bid,
-                                  tela_access access, tela_contestant *contestant)
+TELA_RULE bool wound_settle_plain(const tela_bids *bids, uint64_t bid, tela_access access,
+                                  tela_contestant *contestant)
 {
-    const int64_t target = wound_site(plan, wound_plain_target(bid));
+    const int64_t target = wound_plain_target(bid), origin = wound_plain_origin(bid);
     if (tela_site_contested(bids, target, access)) {
-        contestant->site = target;
-        contestant->bidder = wound_id(wound_patch_of(bid));
-        contestant->cell = PLAIN_CELL;
+        *contestant = tela_contestant_for(target, origin, PLAIN_CELL);
         return true;
     }
-    tela_flip_site(bids, wound_site(plan, wound_patch_of(bid)), TELA_PLAIN, access);
+    tela_flip_site(bids, origin, TELA_PLAIN, access);
     tela_take_site(bids, target, TELA_PLAIN, false, access);
     return false;
 }
 
-TELA_RULE bool wound_settle_listed(const wound_world *world, int32_t index, tela_access access,
+/* A cell that stays leaves its site and takes it again, which costs less than telling it apart,
+ * unless each change needs a lock. */
+TELA_RULE bool wound_settle_listed(const wound_plan *plan, const tela_bids *bids, wound_cell before,
+                                   wound_cell after, int32_t index, tela_access access,
                                    tela_contestant *contestant)
 {
-    const wound_cell cell = world->moved[index];
-    if (!(cell.state & (CELL_BIDS | CELL_DEAD))) return false;
-    const tela_point origin = wound_place_of(world->cells[index]);
-    const int64_t target = wound_site(&world->plan, wound_place_of(cell));
-    if (cell.state & CELL_BIDS) {
-        if (tela_site_contested(&world->bids, target, access)) {
-            contestant->site = target;
-            contestant->bidder = wound_id(origin);
-            contestant->cell = index;
-            return true;
-        }
-        tela_take_site(&world->bids, target, TELA_LISTED, false, access);
+    const int64_t origin = wound_site(plan, wound_place_of(before)),
+                  target = wound_site(plan, wound_place_of(after));
+    if (access == TELA_SHARED && origin == target && !(after.state & (CELL_DEAD | CELL_NEWBORN)))
+        return false;
+    if (tela_site_contested(bids, target, access)) {
+        *contestant = tela_contestant_for(target, origin, index);
+        return true;
     }
-    if (!(cell.state & CELL_NEWBORN))
-        tela_flip_site(&world->bids, wound_site(&world->plan, origin), TELA_LISTED, access);
+    if (!(after.state & CELL_NEWBORN)) tela_flip_site(bids, origin, TELA_LISTED, access);
+    if (!(after.state & CELL_DEAD)) tela_take_site(bids, target, TELA_LISTED, false, access);
     return false;
 }
 
-TELA_RULE void wound_enter_contest(const wound_world *world, int64_t index,
-                                   tela_contestant contestant)
+TELA_RULE uint64_t wound_bidder_id(const wound_plan *plan, const tela_contestant *contestant)
 {
-    contestant.ticket = tela_random(world->rng, contestant.bidder, DRAW_TICKET).word[0];
-    tela_enter_contest(&world->bids, (int32_t)index, contestant);
+    return wound_id(wound_site_patch(plan, contestant->origin));
 }
 
 /* A mover that loses stays where it was, and a newborn that loses never existed. */
 TELA_RULE void wound_judge_contestant(const wound_world *world, int64_t index)
 {
-    if (index >= world->tally->contestants) return;
+
     const tela_contestant contestant = world->bids.contestants[index];
-    const tela_point origin = wound_patch_of(contestant.bidder);
     const bool plain = contestant.cell == PLAIN_CELL;
     const bool newborn = contestant.cell >= world->cell_count;
     if (tela_wins_contest(&world->bids, &contestant)) {
         const tela_holder holder = plain ? TELA_PLAIN : TELA_LISTED;
         tela_take_site(&world->bids, contestant.site, holder, true, TELA_SHARED);
-        if (!newborn)
-            tela_flip_site(&world->bids, wound_site(&world->plan, origin), holder, TELA_SHARED);
+        if (!newborn) tela_flip_site(&world->bids, contestant.origin, holder, TELA_SHARED);
     } else if (newborn) {
         world->moved[contestant.cell].state |= CELL_DEAD;
     } else if (!plain) {
-        world->moved[contestant.cell] = wound_placed(world->moved[contestant.cell], origin);
+        wound_cell *cell = &world->moved[contestant.cell];
+        *cell = wound_placed(*cell, wound_site_patch(&world->plan, contestant.origin));
     }
 }
 

@@ -106,7 +106,9 @@ TELA_RULE void wound_rebuild(const wound_rules *rules, wound_open_row *row)
         }
         const wound_protein rule = rules->proteins[protein];
         if (rule.remodelled == 0) continue;
-        for (int n = 0; n < TELA_TILE; n++) amounts[n] = wound_remodelled(rule, amounts[n]);
+        TELA_UNROLL
+        for (int n = 0; n < TELA_TILE; n += TELA_LANES)
+            tela_lanes_store(amounts + n, wound_remodelled(rule, tela_lanes_load(amounts + n)));
     }
 }
 

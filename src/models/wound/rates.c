@@ -204,10 +204,16 @@ tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
     return layout;
 }
 
-bool wound_keeps_plain(const tela_config *config)
+bool wound_keeps_plain(const tela_config *config, const wound_anatomy *anatomy)
 {
-    for (int event = -1; event < config->event_count; event++)
-        if (jump_of(wound_params_after(config, event), FIBROBLAST) > WOUND_PLAIN_JUMP - 1)
-            return false;
+    const wound_plan *plan = &anatomy->plan;
+    /* Where cells are sparse, a list of them is quicker to go through than the lattice. */
+    if (anatomy->agents[FIBROBLAST] < 0.25 * (double)wound_word_count(plan)) return false;
+    const double diagonal =
+        wound_hop(plan, (tela_point){0}, (tela_point){1, 1, plan->dimensions == 3});
+    for (int event = -1; event < config->event_count; event++) {
+        const double jump = jump_of(wound_params_after(config, event), FIBROBLAST);
+        if ((jump + 2) * diagonal >= 1 << (WOUND_HOP_BITS - 1)) return false;
+    }
     return true;
 }

@@ -27,6 +27,6 @@ const wound_params *wound_params_after(const tela_config *config, int event);
 /* These two choose how the state is stored, so they allow for every event. */
 tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
                                              const wound_anatomy *anatomy);
-bool wound_keeps_plain(const tela_config *config);
+bool wound_keeps_plain(const tela_config *config, const wound_anatomy *anatomy);
 
 #endif

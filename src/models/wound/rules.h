@@ -67,8 +67,7 @@ enum {
     CELL_LASTING = 15, /* a mask of those; the rest say what became of it in a step */
     CELL_DEAD = 16,
     CELL_DIVIDES = 32,
-    CELL_NEWBORN = 64,
-    CELL_BIDS = 128
+    CELL_NEWBORN = 64
 };
 
 /* A life so long that a float does not notice a step. */
@@ -209,6 +208,14 @@ TELA_RULE float wound_ageing_rate(int kind, tela_lanes h)
     return kind == NEUTROPHIL ? 1 + h[IL10] : 1;
 }
 
+TELA_RULE wound_cell wound_aged(wound_cell cell, tela_lanes h)
+{
+    if (wound_kind_of(cell) == FIBROBLAST) return cell;
+    cell.timer -= wound_ageing_rate(wound_kind_of(cell), h);
+    if (cell.timer <= 0) cell.state |= CELL_DEAD;
+    return cell;
+}
+
 TELA_RULE wound_cell wound_stood_down(wound_cell cell)
 {
     const bool rests = wound_kind_of(cell) == MACROPHAGE || cell.state & CELL_RESIDENT;
@@ -237,10 +244,7 @@ TELA_RULE wound_cell wound_after_change(const wound_rules *rules, wound_cell cel
             cell.state |= CELL_DIVIDES;
         cell.age += 1;
     }
-    if (kind == FIBROBLAST) return cell;
-    cell.timer -= wound_ageing_rate(kind, h);
-    if (cell.timer <= 0) cell.state |= CELL_DEAD;
-    return cell;
+    return wound_aged(cell, h);
 }
 
 /* ---- Moving ---- */
@@ -320,9 +324,11 @@ TELA_RULE float wound_built_up(const wound_rules *rules, float amount, double ad
     return (float)(rules->capacity - (double)(rules->capacity - amount) * tela_exp(-added));
 }
 
-TELA_RULE float wound_remodelled(wound_protein protein, float amount)
+/* For eight patches at once. */
+TELA_RULE tela_lanes wound_remodelled(wound_protein protein, tela_lanes amounts)
 {
-    return amount - tela_maxf(amount - protein.settles_at, 0) * protein.remodelled;
+    const tela_lanes surplus = tela_lanes_max(-protein.settles_at + amounts, tela_lanes_of(0));
+    return amounts + -protein.remodelled * surplus;
 }
 
 typedef enum { LYSIS_NONE, LYSIS_OF_COLLAGEN, LYSIS_OF_ALL } wound_lysis;

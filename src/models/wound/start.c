@@ -49,7 +49,7 @@ tela_status wound_create(const tela_config *config, tela_device *device, tela_se
     world->rng.seed = (uint64_t)config->seed;
     world->plan = wound->anatomy.plan;
     world->tiles = tela_tiles_over(world->plan.size, world->plan.dimensions);
-    world->keeps_plain = wound_keeps_plain(config);
+    world->keeps_plain = wound_keeps_plain(config, &wound->anatomy);
 
     TELA_TRY(wound_reserve_world(wound, error));
     TELA_TRY(start_chemicals(wound, error));

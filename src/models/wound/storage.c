@@ -29,7 +29,7 @@ double wound_memory_estimate(const tela_config *config, const wound_anatomy *ana
     const tela_tiles tiles = tela_tiles_over(plan->size, plan->dimensions);
     const double *agents = anatomy->agents,
                  cells = agents[NEUTROPHIL] + agents[MACROPHAGE] + agents[FIBROBLAST];
-    const double plain = wound_keeps_plain(config) ? agents[FIBROBLAST] : 0;
+    const double plain = wound_keeps_plain(config, anatomy) ? agents[FIBROBLAST] : 0;
     const double listed =
         cells - plain + fmin(wound_most_recruitment(&rules), 1) * anatomy->capillary_patches;
     double stored = 1;
@@ -96,6 +96,14 @@ static tela_status store_layer(wound_state *wound, tela_error *error)
     return status;
 }
 
+static tela_status refuse_count(double count, const char *what, tela_error *error)
+{
+    return tela_fail(
+        error, TELA_NO_MEMORY,
+        "cannot hold %s %s on one device; try a smaller world, or larger patches and agents",
+        tela_count_label(count).text, what);
+}
+
 tela_status wound_reserve_world(wound_state *wound, tela_error *error)
 {
     tela_device *device = wound->device;
@@ -103,6 +111,8 @@ tela_status wound_reserve_world(wound_state *wound, tela_error *error)
     const size_t tiles = (size_t)tela_tile_count(&world->tiles),
                  strips = (size_t)tela_strip_count(&world->tiles);
     const char *label = "the tiles";
+    if (wound_word_count(&world->plan) > UINT32_MAX)
+        return refuse_count(wound->anatomy.patches, "patches", error);
     TELA_TRY(tela_device_reserve(device, &world->bids.sites,
                                  (size_t)wound_word_count(&world->plan) * sizeof(tela_sites),
                                  "the patches", error));
@@ -116,25 +126,18 @@ tela_status wound_reserve_world(wound_state *wound, tela_error *error)
         tela_device_reserve(device, &world->outlooks, tiles * sizeof(wound_outlook), label, error));
     TELA_TRY(
         tela_device_reserve(device, &world->strips, strips * sizeof(tela_bucket), label, error));
-    TELA_TRY(
-        tela_device_reserve(device, &wound->runs, strips * sizeof(wound_bid_run), label, error));
+    TELA_TRY(tela_device_reserve(device, &wound->runs,
+                                 strips * (size_t)world->tiles.layers * sizeof(wound_bid_run),
+                                 label, error));
     TELA_TRY(tela_device_reserve(device, &world->tally, sizeof(wound_tally), "the counts", error));
     return store_layer(wound, error);
-}
-
-static tela_status refuse_list(double count, const char *what, tela_error *error)
-{
-    return tela_fail(
-        error, TELA_NO_MEMORY,
-        "cannot hold %s %s on one device; try a smaller world, or a larger cells.per_agent",
-        tela_count_label(count).text, what);
 }
 
 tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error)
 {
     wound_world *world = &wound->world;
     const char *label = "the cells";
-    if (count > longest_list) return refuse_list(count, "cells", error);
+    if (count > longest_list) return refuse_count(count, "cells", error);
     world->room = (int32_t)count;
     const size_t room = (size_t)world->room;
     TELA_TRY(
@@ -151,7 +154,7 @@ tela_status wound_reserve_contest(wound_state *wound, tela_error *error)
 {
     tela_bids *bids = &wound->world.bids;
     const double count = 2 * (double)wound->tally.clashes;
-    if (count > longest_list) return refuse_list(count, "bids", error);
+    if (count > longest_list) return refuse_count(count, "bids", error);
     if (count == 0) return TELA_OK;
     TELA_TRY(tela_device_zero(wound->device, bids->chains, chain_bytes(&wound->world.plan), error));
     return tela_device_reserve(wound->device, &bids->contestants,

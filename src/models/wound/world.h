@@ -48,6 +48,8 @@ typedef struct {
     float recruitment; /* the highest chance */
     bool awake;        /* a cell may sense something */
     bool lytic;
+    bool busy;  /* it may recruit several cells */
+    bool quiet; /* neither awake nor stored */
 } wound_outlook;
 
 enum {
@@ -102,7 +104,7 @@ typedef struct {
     tela_chemicals chemicals;
 
     tela_bids bids;
-    bool keeps_plain;     /* false if a fibroblast may ever jump too far for a plain bid */
+    bool keeps_plain;     /* if not, every cell is listed */
     uint64_t *plain_bids; /* see moves.h */
 
     /* A step reads `cells` and writes each one's outcome to the same place in `moved`. One that is
@@ -133,13 +135,6 @@ TELA_RULE uint64_t wound_id(tela_point patch)
     return (uint64_t)patch.x | (uint64_t)patch.y << 16 | (uint64_t)patch.z << 32;
 }
 
-TELA_RULE tela_point wound_patch_of(uint64_t id)
-{
-    const tela_point patch = {(int)(id & 0xffff), (int)(id >> 16 & 0xffff),
-                              (int)(id >> 32 & 0xffff)};
-    return patch;
-}
-
 TELA_RULE bool wound_inside(const wound_plan *plan, tela_point patch)
 {
     return ((unsigned)patch.x < (unsigned)plan->size[0]) &
@@ -147,36 +142,58 @@ TELA_RULE bool wound_inside(const wound_plan *plan, tela_point patch)
            ((unsigned)patch.z < (unsigned)plan->size[2]);
 }
 
-TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
+/* A patch's place within its layer. */
+TELA_RULE uint32_t wound_flat(const wound_plan *plan, tela_point patch)
 {
-    return ((int64_t)patch.z * plan->size[1] + patch.y) * plan->words * TELA_WORD + patch.x;
+    return (uint32_t)(patch.y * plan->words * TELA_WORD + patch.x);
+}
+
+TELA_RULE int64_t wound_layer_words(const wound_plan *plan)
+{
+    return (int64_t)plan->size[1] * plan->words;
 }
 
 TELA_RULE int64_t wound_word_count(const wound_plan *plan)
 {
-    return (int64_t)plan->size[2] * plan->size[1] * plan->words;
+    return plan->size[2] * wound_layer_words(plan);
 }
 
-/* The first patch of a word of sites. */
+TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
+{
+    return patch.z * wound_layer_words(plan) * TELA_WORD + wound_flat(plan, patch);
+}
+
+/* The inverse. There are fewer than 2^32 words, and so short a division is several times quicker.
+ */
+TELA_RULE tela_point wound_site_patch(const wound_plan *plan, int64_t site)
+{
+    const uint32_t word = (uint32_t)(site >> TELA_WORD_BITS), row = word / (uint32_t)plan->words;
+    const tela_point patch = {
+        (int)(word % (uint32_t)plan->words * TELA_WORD + (site & (TELA_WORD - 1))),
+        (int)(row % (uint32_t)plan->size[1]), (int)(row / (uint32_t)plan->size[1])};
+    return patch;
+}
+
 TELA_RULE tela_point wound_word_start(const wound_plan *plan, int64_t word)
 {
-    const uint32_t row = (uint32_t)(word / plan->words);
-    const tela_point start = {(int)(word - (int64_t)row * plan->words) * TELA_WORD,
-                              (int)(row % (uint32_t)plan->size[1]),
-                              (int)(row / (uint32_t)plan->size[1])};
-    return start;
+    return wound_site_patch(plan, word * TELA_WORD);
 }
 
 /* Bit n says whether the patch n further along x is tissue, as far as the end of the word. */
 TELA_RULE uint32_t wound_tissue_from(const wound_plan *plan, tela_point patch)
 {
-    return plan->tissue[patch.y * plan->words + (patch.x >> TELA_WORD_BITS)] >>
-           (patch.x & (TELA_WORD - 1));
+    const uint32_t flat = wound_flat(plan, patch);
+    return plan->tissue[flat / TELA_WORD] >> flat % TELA_WORD;
 }
 
 TELA_RULE bool wound_is_tissue(const wound_plan *plan, tela_point patch)
 {
     return wound_tissue_from(plan, patch) & 1;
+}
+
+TELA_RULE tela_bucket wound_capillaries_of(const wound_world *world, int tile)
+{
+    return world->columns[tile % (world->tiles.count[0] * world->tiles.count[1])];
 }
 
 TELA_RULE tela_point wound_along(tela_point start, int offset)

@@ -159,7 +159,7 @@ static void keeping_cells_as_bits_changes_nothing(void **unused)
 {
     (void)unused;
     for (int world = 0; world < WORLDS; world += 2)
-        assert_same_run(world, "- {at: 99 d, set: {cells.fibroblasts.motility: 1 mm^2/h}}",
+        assert_same_run(world, "- {at: 99 d, set: {cells.fibroblasts.motility: 1000 cm^2/h}}",
                         one_thread);
 }
 
@@ -169,10 +169,10 @@ static void a_gpu_gives_the_same_bits(void **unused)
 
     tela_device_close(open_or_skip(&on_gpu));
     for (int world = 0; world < 4 * WORLDS; world++)
-        assert_same_run(world,
-                        world % 5 == 4 ? "- {at: 99 d, set: {cells.fibroblasts.motility: 1 mm^2/h}}"
-                                       : "",
-                        on_gpu);
+        assert_same_run(
+            world,
+            world % 5 == 4 ? "- {at: 99 d, set: {cells.fibroblasts.motility: 1000 cm^2/h}}" : "",
+            on_gpu);
 }
 
 int main(void)
