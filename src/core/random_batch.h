@@ -32,13 +32,13 @@ typedef uint64_t tela_wide __attribute__((vector_size(16)));
 
 /* A word sits in the low half of each 64-bit lane. The multiply ignores the high half, so that is
  * never cleared. */
-TELA_RULE void tela_wide_round(tela_wide word[4], uint32_t key0, uint32_t key1)
+TELA_RULE void tela_wide_round(tela_wide word[4], const tela_wide keys[2])
 {
     const tela_wide first = TELA_WIDE_MULTIPLY(word[0], TELA_PHILOX_M0);
     const tela_wide second = TELA_WIDE_MULTIPLY(word[2], TELA_PHILOX_M1);
-    word[0] = (second >> 32) ^ (word[1] ^ key0);
+    word[0] = (second >> 32) ^ (word[1] ^ keys[0]);
     word[1] = second;
-    word[2] = (first >> 32) ^ (word[3] ^ key1);
+    word[2] = (first >> 32) ^ (word[3] ^ keys[1]);
     word[3] = first;
 }
 
@@ -46,6 +46,12 @@ TELA_RULE void tela_wide_round(tela_wide word[4], uint32_t key0, uint32_t key1)
 TELA_RULE void tela_random_batch(tela_rng rng, uint32_t purpose, tela_batch *batch, int count)
 {
     const tela_wide zero = {0};
+    tela_wide keys[TELA_PHILOX_ROUNDS][2];
+    for (uint32_t round = 0; round < TELA_PHILOX_ROUNDS; round++) {
+        keys[round][0] = zero + ((uint32_t)rng.seed + round * TELA_PHILOX_W0);
+        keys[round][1] = zero + ((uint32_t)(rng.seed >> 32) + round * TELA_PHILOX_W1);
+    }
+    __asm__("" : "+m"(keys)); /* or the compiler makes them afresh for every vector */
     for (int i = 0; i < count; i += (int)(sizeof(tela_wide) / sizeof(uint32_t))) {
         tela_wide even[4] = {zero, zero, zero + rng.step, zero + purpose};
         memcpy(&even[0], &batch->id_low[i], sizeof zero);
@@ -53,10 +59,8 @@ TELA_RULE void tela_random_batch(tela_rng rng, uint32_t purpose, tela_batch *bat
         tela_wide odd[4] = {even[0] >> 32, even[1] >> 32, even[2], even[3]};
         TELA_UNROLL
         for (uint32_t round = 0; round < TELA_PHILOX_ROUNDS; round++) {
-            const uint32_t key0 = (uint32_t)rng.seed + round * TELA_PHILOX_W0;
-            const uint32_t key1 = (uint32_t)(rng.seed >> 32) + round * TELA_PHILOX_W1;
-            tela_wide_round(even, key0, key1);
-            tela_wide_round(odd, key0, key1);
+            tela_wide_round(even, keys[round]);
+            tela_wide_round(odd, keys[round]);
         }
         TELA_UNROLL
         for (int w = 0; w < 4; w++) {

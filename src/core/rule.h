@@ -40,4 +40,16 @@ typedef unsigned long long uint64_t;
 #define TELA_RARE_RULE static __attribute__((noinline, unused))
 #endif
 
+/* For a loop that goes through an array: asks for what lies well past `item`. A CPU's own guesses
+ * stop at the end of each page, and a GPU needs none. */
+TELA_RULE void tela_read_on(const void *item)
+{
+#ifdef __CUDACC__
+    (void)item;
+#else
+    __builtin_prefetch(
+        (const void *)((uintptr_t)item + 2048)); /* NOLINT(performance-no-int-to-ptr) */
+#endif
+}
+
 #endif

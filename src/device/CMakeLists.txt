@@ -1,4 +1,4 @@
-tela_layer(device SOURCES cpu.c device.c host.c CUDA cuda.cu USES tela_core)
+tela_layer(device SOURCES cpu.c device.c host.c team.c CUDA cuda.cu USES tela_core)
 
 if(TELA_HAS_OPENMP)
   target_link_libraries(tela_device PRIVATE OpenMP::OpenMP_C)

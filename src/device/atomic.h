@@ -102,6 +102,19 @@ TELA_RULE void tela_add_saturating(uint32_t *at, uint32_t value)
 #endif
 }
 
+/* counts[which]++ in a thread's partial sums. An index would drive them out of a GPU's registers.
+ */
+TELA_RULE void tela_count_one(int64_t *counts, int size, int which)
+{
+#ifdef __CUDA_ARCH__
+    TELA_UNROLL
+    for (int i = 0; i < size; i++) counts[i] += i == which;
+#else
+    (void)size;
+    counts[which]++;
+#endif
+}
+
 /* Adds a thread's partial sum to a total. On a GPU every thread of the block must call it, and one
  * speaks for all: updates to one address queue up. */
 TELA_RULE void tela_contribute(int64_t *total, int64_t value)

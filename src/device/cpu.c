@@ -99,23 +99,10 @@ tela_status tela_cpu_open(tela_device *device, const tela_options *options, tela
 #else
     device->threads = 1;
 #endif
+    device->own_team = (tela_team){.size = device->threads};
+    device->team = &device->own_team;
     device->simd = widest_simd();
     if (options->simd != TELA_SIMD_AUTO && options->simd < device->simd)
         device->simd = options->simd;
     return TELA_OK;
-}
-
-void tela_parallel(const tela_device *device, tela_range_body *body, const void *job, int64_t count,
-                   int64_t grain)
-{
-    const int64_t pieces = (count + grain - 1) / grain;
-#ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(device->threads) if (pieces > 1)
-#else
-    (void)device;
-#endif
-    for (int64_t piece = 0; piece < pieces; piece++) {
-        const int64_t begin = piece * grain;
-        body(job, begin, count - begin < grain ? count : begin + grain);
-    }
 }

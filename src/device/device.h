@@ -10,11 +10,19 @@ typedef struct {
     const char *label;
 } tela_allocation;
 
+/* The threads in use now (team.c). */
+typedef struct {
+    int size;
+    double busy_s, wall_s; /* in loops, since the last review */
+    double rest_s, grow_at;
+} tela_team;
+
 typedef struct tela_device {
-    tela_device_kind kind; /* never TELA_DEVICE_AUTO */
-    char name[128];        /* of the processor or the card */
-    int threads;
-    tela_simd simd; /* never TELA_SIMD_AUTO */
+    tela_device_kind kind;     /* never TELA_DEVICE_AUTO */
+    char name[128];            /* of the processor or the card */
+    int threads;               /* at most */
+    tela_team *team, own_team; /* through a pointer, since loops take the device as const */
+    tela_simd simd;            /* never TELA_SIMD_AUTO */
     size_t memory_limit, used_bytes, peak_bytes;
     void (*warn)(void *user, const char *message);
     void *user;

@@ -96,6 +96,22 @@ TELA_RULE void tela_take_site(const tela_bids *bids, int64_t site, tela_holder h
     if (contested) tela_clear(&word->contested, tela_site_bit(site), access);
 }
 
+/* Moves a bidder unless its site is contested, and returns whether it is. A CPU cannot foresee
+ * that, so when it is alone it does the same work either way. */
+TELA_RULE bool tela_settle_move(const tela_bids *bids, int64_t origin, int64_t site,
+                                tela_holder holder, tela_access access)
+{
+    const bool contested = tela_site_contested(bids, site, access);
+    if (access == TELA_SHARED && contested) return true;
+    const uint32_t moves = !contested;
+    tela_sites *word = tela_sites_at(bids, site);
+    tela_flip(&word->held[holder], moves << (site & (TELA_WORD - 1)), access);
+    tela_clear(&word->wanted, moves << (site & (TELA_WORD - 1)), access);
+    tela_flip(&tela_sites_at(bids, origin)->held[holder], moves << (origin & (TELA_WORD - 1)),
+              access);
+    return contested;
+}
+
 TELA_RULE tela_contestant tela_contestant_for(int64_t site, int64_t origin, int32_t cell)
 {
     const tela_contestant contestant = {site, origin, 0, 0, cell};

@@ -30,6 +30,8 @@ static void place_share(const void *context, int64_t begin, int64_t end)
     for (int64_t i = begin; i < end; i++) {
         if (job.keys[i] == TELA_DROP) continue;
         const int64_t place = next[job.keys[i]]++;
+        tela_read_on((const char *)job.from + i * TELA_RECORD_BYTES);
+        tela_read_on((char *)job.to + place * TELA_RECORD_BYTES);
         memcpy((char *)job.to + place * TELA_RECORD_BYTES,
                (const char *)job.from + i * TELA_RECORD_BYTES, TELA_RECORD_BYTES);
     }

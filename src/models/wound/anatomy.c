@@ -110,6 +110,8 @@ wound_anatomy wound_anatomy_of(const wound_params *params)
     for (int axis = 0; axis < plan->dimensions; axis++)
         plan->size[axis] = (int)wound_patches_in(params, tissue->size.at[axis]);
     plan->words = (plan->size[0] + TELA_WORD - 1) / TELA_WORD;
+    plan->row_sites = plan->words * TELA_WORD;
+    plan->layer_sites = plan->row_sites * plan->size[1];
     plan->epithelium = tela_max(1, limited(wound_patches_in(params, tissue->epithelium)));
     anatomy.vessel_spacing =
         tela_max(2, limited(wound_patches_in(params, tissue->capillaries.spacing)));

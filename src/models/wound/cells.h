@@ -46,31 +46,28 @@ TELA_RULE void wound_divide(const wound_world *world, wound_cell parent, tela_dr
     const wound_plan *plan = &world->plan;
     const tela_point here = wound_place_of(parent),
                      to = wound_wander(plan, here, world->rules.reach, draw);
-    if (!wound_bid(plan, &world->bids, wound_flat(plan, to), to.z, 0, clashes)) return;
+    if (!wound_bid(plan, &world->bids, wound_target_at(plan, to), 0, clashes)) return;
     wound_cell daughter = wound_placed(parent, to);
     daughter.state = FIBROBLAST | CELL_ACTIVE;
     wound_conceive(world, daughter, here);
 }
 
 /* Returns the cell where it hopes to be. Only a cell in a capillary may enter one. */
-TELA_RULE wound_cell wound_bid_to_move(const wound_world *world, wound_cell cell, tela_point to,
-                                       int64_t *clashes)
+TELA_RULE wound_cell wound_bid_to_move(const wound_plan *plan, const tela_bids *bids,
+                                       wound_cell cell, wound_target target, int64_t *clashes)
 {
-    const wound_plan *plan = &world->plan;
-    const tela_point here = wound_place_of(cell);
-    const uint32_t swims = (wound_tissue_from(plan, here) & 1) - 1;
-    const int moves =
-        -(int)wound_bid(plan, &world->bids, wound_flat(plan, to), to.z, swims, clashes);
-    const tela_point step = {(to.x - here.x) & moves, (to.y - here.y) & moves,
-                             (to.z - here.z) & moves};
-    return wound_placed(cell, tela_point_plus(here, step));
+    const uint32_t swims = (wound_tissue_from(plan, wound_place_of(cell)) & 1) - 1;
+    const uint32_t moves = -(uint32_t)wound_bid(plan, bids, target, swims, clashes);
+    cell.xy ^= (cell.xy ^ target.xy) & moves;
+    cell.z ^= (cell.z ^ target.z) & moves;
+    return cell;
 }
 
 /* An active fibroblast does not leave the injury. */
 TELA_RULE bool wound_is_held_back(const wound_world *world, wound_cell cell, wound_ground ground,
                                   tela_point to)
 {
-    return ground.injured && wound_kind_of(cell) == FIBROBLAST && wound_is_active(cell) &&
+    return ground.injured && wound_is_active_fibroblast(cell) &&
            !wound_is_injured(world, tela_stored_at(&world->tiles, to));
 }
 
@@ -79,7 +76,7 @@ TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_
 {
     const wound_rules *rules = &world->rules;
     const tela_point here = wound_place_of(cell);
-    const wound_ground ground = wound_ground_at(world, here);
+    const wound_ground ground = wound_ground_at(world, here, wound_is_active_fibroblast(cell));
     const int kind = wound_kind_of(cell);
     tela_lanes sensed;
     wound_drift drift = {0, 0, 0};
@@ -103,27 +100,27 @@ TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_
     const tela_point to =
         wound_aim(&world->plan, here,
                   wound_offset(drift, rules->kinds[kind].jump, world->plan.dimensions, draw));
-    return wound_is_held_back(world, cell, ground, to)
-               ? next
-               : wound_bid_to_move(world, next, to, clashes);
+    if (wound_is_held_back(world, cell, ground, to)) return next;
+    return wound_bid_to_move(&world->plan, &world->bids, next, wound_target_at(&world->plan, to),
+                             clashes);
 }
 
-/* Whether a cell has nothing to sense and nothing to do. */
-TELA_RULE bool wound_is_quiet(const wound_world *world, wound_cell cell)
+/* Whether a cell in this tile has nothing to sense and nothing to do. */
+TELA_RULE bool wound_is_quiet(const wound_world *world, wound_cell cell, int tile)
 {
-    const tela_point here = wound_place_of(cell);
     if (wound_is_active(cell)) return false;
-    if (world->outlooks[tela_tile_of(&world->tiles, here)].quiet) return true;
-    return wound_kind_of(cell) == FIBROBLAST && !wound_ground_at(world, here).damaged;
+    if (world->outlooks[tile].quiet) return true;
+    return wound_kind_of(cell) == FIBROBLAST &&
+           !wound_ground_at(world, wound_place_of(cell), false).damaged;
 }
 
-/* What is left of an alert cell's step. `to` is from wound_wander. */
-TELA_RULE wound_cell wound_step_quiet_cell(const wound_world *world, wound_cell cell, tela_point to,
-                                           int64_t *clashes)
+/* What is left of an alert cell's step. The target is from wound_wander. */
+TELA_RULE wound_cell wound_step_quiet_cell(const wound_plan *plan, const tela_bids *bids,
+                                           wound_cell cell, wound_target target, int64_t *clashes)
 {
     cell.state &= CELL_LASTING;
     cell = wound_aged(cell, tela_lanes_of(0));
-    return cell.state & CELL_DEAD ? cell : wound_bid_to_move(world, cell, to, clashes);
+    return cell.state & CELL_DEAD ? cell : wound_bid_to_move(plan, bids, cell, target, clashes);
 }
 
 /* Draws candidates at the tile's highest chance, and thins them to each one's own. A tile that is

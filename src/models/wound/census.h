@@ -77,34 +77,31 @@ TELA_RULE void wound_enlist_row(const wound_world *world, int64_t index)
         world->moved[place++] = wound_resting_cell(FIBROBLAST, wound_along(start, n), 0);
 }
 
-TELA_RULE void wound_count_kind(wound_cell_census *census, int first, int kind)
-{
-    TELA_UNROLL
-    for (int k = 0; k < KINDS; k++) census->count[first + k] += k == kind; /* keeps to registers */
-}
-
 /* Also decides whether it stays on the list. */
 TELA_RULE void wound_count_cell(const wound_world *world, int64_t index, wound_cell_census *census)
 {
     const wound_cell cell = world->moved[index];
+    tela_read_on(&world->moved[index]);
+    tela_read_on(&world->keys[index]);
     world->keys[index] = TELA_DROP;
     if (cell.state & CELL_DEAD) return;
     const tela_point here = wound_place_of(cell);
     const int kind = wound_kind_of(cell);
     const int64_t stored = tela_stored_at(&world->tiles, here);
     if (stored >= 0 && wound_row_at(world, stored)->zone & wound_row_bit(stored))
-        wound_count_kind(census, CELLS_IN_ZONE, kind);
+        tela_count_one(&census->count[CELLS_IN_ZONE], KINDS, kind);
 
     if (wound_is_active(cell)) {
-        wound_count_kind(census, CELLS_ACTIVE, kind);
+        tela_count_one(&census->count[CELLS_ACTIVE], KINDS, kind);
         census->count[CELLS_BORN] += (cell.state & CELL_NEWBORN) != 0;
         tela_bounds_include(&census->secreting, here);
-    } else if (kind == FIBROBLAST && world->keeps_plain && !wound_ground_at(world, here).damaged) {
+    } else if (kind == FIBROBLAST && world->keeps_plain &&
+               !wound_ground_at(world, here, false).damaged) {
         wound_swap_holders(world, here, 1);
         census->count[CELLS_UNLISTED]++;
         return;
     }
-    wound_count_kind(census, CELLS_ALL, kind);
+    tela_count_one(&census->count[CELLS_ALL], KINDS, kind);
     world->keys[index] = tela_strip_of(&world->tiles, here);
 }
 

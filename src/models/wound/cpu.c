@@ -31,43 +31,66 @@ TELA_RULE void set_id(tela_batch *batch, int i, uint64_t id)
 typedef struct {
     const wound_world *world;
     tela_batch batch;
-    int waiting; /* plain cells in the batch */
+
     uint64_t *next_bid;
     int64_t clashes;
 } bidding;
+
+static void bid_alert(bidding *work, int32_t first, const int *alert, int count)
+{
+    const wound_world *world = work->world;
+    for (int n = 0; n < count; n++) {
+        const wound_cell later = world->cells[first + alert[tela_min(n + 3, count - 1)]];
+        const int64_t stored = wound_is_active_fibroblast(later)
+                                   ? tela_stored_at(&world->tiles, wound_place_of(later))
+                                   : -1;
+        if (stored >= 0) __builtin_prefetch(wound_amount_at(world, stored, HYALURONAN));
+        const int i = alert[n];
+        world->moved[first + i] = wound_step_alert_cell(world, world->cells[first + i],
+                                                        draw_of(&work->batch, i), &work->clashes);
+    }
+}
 
 static void bid_listed(bidding *work, int32_t first, int count)
 {
     const wound_world *world = work->world;
     const wound_plan plan = world->plan;
+    const tela_bids bids = world->bids;
     const wound_cell *cells = world->cells + first;
-    wound_cell *moved = world->moved + first;
     tela_batch *batch = &work->batch;
     float jumps[TELA_BATCH];
     for (int i = 0; i < count; i++) {
-        set_id(batch, i, wound_id(wound_place_of(cells[i])));
+        tela_read_on(&cells[i]);
+        batch->id_low[i] = cells[i].xy;
+        batch->id_high[i] = cells[i].z;
         jumps[i] = world->rules.kinds[wound_kind_of(cells[i])].jump;
     }
     tela_random_batch(world->rng, DRAW_CELL, batch, count);
 
-    int x[TELA_BATCH], y[TELA_BATCH], z[TELA_BATCH];
+    uint32_t words[TELA_BATCH], flats[TELA_BATCH], xy[TELA_BATCH], z[TELA_BATCH];
+    int tiles[TELA_BATCH];
     for (int i = 0; i < count; i++) {
-        const tela_point to = wound_wander(&plan, patch_of(batch, i), jumps[i], draw_of(batch, i));
-        x[i] = to.x, y[i] = to.y, z[i] = to.z;
+        const wound_target to = wound_target_at(
+            &plan, wound_wander(&plan, patch_of(batch, i), jumps[i], draw_of(batch, i)));
+        words[i] = to.word, flats[i] = to.flat, xy[i] = to.xy, z[i] = to.z;
+        tiles[i] = tela_tile_of(&world->tiles, patch_of(batch, i));
     }
-    for (int i = 0; i < count; i++)
-        __builtin_prefetch(
-            tela_sites_at(&world->bids, wound_site(&plan, (tela_point){x[i], y[i], z[i]})), 1);
 
+    int alert[TELA_BATCH], alert_count = 0;
     int64_t clashes = 0;
+    wound_cell *moved = world->moved + first;
+    for (int i = 0; i < tela_min(count, AHEAD); i++) __builtin_prefetch(&bids.sites[words[i]], 1);
     for (int i = 0; i < count; i++) {
-        if (wound_is_quiet(world, cells[i]))
-            moved[i] =
-                wound_step_quiet_cell(world, cells[i], (tela_point){x[i], y[i], z[i]}, &clashes);
+        if (i + AHEAD < count) __builtin_prefetch(&bids.sites[words[i + AHEAD]], 1);
+        tela_read_on(&moved[i]);
+        if (wound_is_quiet(world, cells[i], tiles[i]))
+            moved[i] = wound_step_quiet_cell(
+                &plan, &bids, cells[i], (wound_target){words[i], flats[i], xy[i], z[i]}, &clashes);
         else
-            moved[i] = wound_step_alert_cell(world, cells[i], draw_of(batch, i), &work->clashes);
+            alert[alert_count++] = i;
     }
     work->clashes += clashes;
+    bid_alert(work, first, alert, alert_count);
 }
 
 static void bid_in_tile(bidding *work, int tile, bool clots)
@@ -84,60 +107,64 @@ static void bid_in_tile(bidding *work, int tile, bool clots)
         wound_release_from_clots(world, slot * rows + row);
 }
 
-static void bid_waiting(bidding *work)
+/* The ids are in the batch, all of one layer. */
+static void bid_plain_batch(bidding *work, int count)
 {
     const wound_plan plan = work->world->plan;
     const tela_bids bids = work->world->bids;
     const float jump = work->world->rules.kinds[FIBROBLAST].jump;
     tela_batch *batch = &work->batch;
-    const int count = work->waiting;
+
     tela_random_batch(work->world->rng, DRAW_CELL, batch, count);
 
-    uint32_t flats[TELA_BATCH];
-    int32_t layers[TELA_BATCH], hops[TELA_BATCH];
+    uint32_t words[TELA_BATCH], flats[TELA_BATCH], steps[TELA_BATCH], moves[TELA_BATCH];
+    const int layer = (int)batch->id_high[0];
     for (int i = 0; i < count; i++) {
-        const tela_point from = patch_of(batch, i),
-                         to = wound_wander(&plan, from, jump, draw_of(batch, i));
-        flats[i] = wound_flat(&plan, to);
-        layers[i] = to.z;
-        hops[i] = wound_hop(&plan, from, to);
+        const tela_point from = {patch_of(batch, i).x, patch_of(batch, i).y, layer};
+        const tela_point to = wound_wander(&plan, from, jump, draw_of(batch, i));
+        const wound_target target = wound_target_at(&plan, to);
+        const int32_t hop = wound_hop(&plan, from, to);
+        words[i] = target.word, flats[i] = target.flat;
+        steps[i] = wound_plain_step(target, hop);
+        moves[i] = hop != 0;
     }
 
-    uint32_t movers[TELA_BATCH];
-    size_t mover_count = 0;
+    uint32_t movers[TELA_BATCH], mover_count = 0;
     TELA_UNROLL_BY_4
     for (int i = 0; i < count; i++) {
         movers[mover_count] = (uint32_t)i;
-        mover_count += hops[i] != 0;
+        mover_count += moves[i];
     }
 
     uint64_t *next = work->next_bid;
     int64_t clashes = 0;
-    for (size_t n = 0; n < mover_count; n++) {
+    for (uint32_t n = 0; n < mover_count; n++) {
         const uint32_t i = movers[n];
-        *next =
-            wound_plain_bid(layers[i] * wound_layer_words(&plan) * TELA_WORD + flats[i], hops[i]);
-        next += wound_bid(&plan, &bids, flats[i], layers[i], 0, &clashes);
+        tela_read_on(next);
+        *next = wound_plain_bid(words[i], steps[i]);
+        next += wound_bid(&plan, &bids, (wound_target){words[i], flats[i]}, 0, &clashes);
     }
     work->next_bid = next;
     work->clashes += clashes;
-    work->waiting = 0;
 }
 
 /* Writes eight ids at a time, which is enough for most pairs of words and saves mispredicting how
- * many there are. */
-TELA_RULE void add_waiting(bidding *work, uint64_t id, uint64_t cells)
+ * many there are. They are volatile so that the compiler does not gather them in a vector first. */
+TELA_RULE int add_ids(volatile uint32_t *ids, uint32_t first, uint64_t cells)
 {
-    uint32_t *low = work->batch.id_low + work->waiting, *high = work->batch.id_high + work->waiting;
-    work->waiting += __builtin_popcountll(cells);
-    for (; cells != 0; low += 8, high += 8) {
-        for (int i = 0; i < 8; i++) high[i] = (uint32_t)(id >> 32);
+    const int count = __builtin_popcountll(cells);
+    do {
         TELA_UNROLL
         for (int i = 0; i < 8; i++) {
-            low[i] = (uint32_t)id + (uint32_t)__builtin_ctzll(cells | (uint64_t)1 << 63);
+#ifdef __BMI__
+            *ids++ = first + (uint32_t)_tzcnt_u64(cells);
+#else
+            *ids++ = first + (uint32_t)__builtin_ctzll(cells | (uint64_t)1 << 63);
+#endif
             cells &= cells - 1;
         }
-    }
+    } while (cells != 0);
+    return count;
 }
 
 /* The plain cells of one layer of a block. Moves reach the next layer, so meanwhile this asks for
@@ -157,15 +184,20 @@ static wound_bid_run bid_plain(bidding *work, const tela_span *patches, int z)
 
     const int64_t start = tela_add(&world->tally->plain, count, TELA_SHARED);
     work->next_bid = world->plain_bids + start;
+    for (int i = 0; i < TELA_BATCH; i++) work->batch.id_high[i] = (uint32_t)z;
+    int waiting = 0;
     for (int y = patches->from[1]; y < patches->to[1]; y++, sites += words)
         for (int word = 0; word < words; word += 2) {
             __builtin_prefetch(sites + word + ahead, 1);
             const uint64_t second = word + 1 < words ? sites[word + 1].held[TELA_PLAIN] : 0;
-            add_waiting(work, wound_id((tela_point){word * TELA_WORD, y, z}),
-                        second << TELA_WORD | sites[word].held[TELA_PLAIN]);
-            if (work->waiting > TELA_BATCH - 2 * TELA_WORD) bid_waiting(work);
+            const uint32_t first = (uint32_t)wound_id((tela_point){word * TELA_WORD, y, 0});
+            waiting += add_ids(work->batch.id_low + waiting, first,
+                               second << TELA_WORD | sites[word].held[TELA_PLAIN]);
+            if (waiting <= TELA_BATCH - 2 * TELA_WORD) continue;
+            bid_plain_batch(work, waiting);
+            waiting = 0;
         }
-    bid_waiting(work);
+    bid_plain_batch(work, waiting);
     return (wound_bid_run){start, work->next_bid - world->plain_bids};
 }
 
@@ -209,93 +241,100 @@ static tela_status bid(const tela_device *device, const wound_auction *auction, 
 /* Contestants wait here, so that they can draw their tickets together, and so that threads seldom
  * meet at the end of the shared list. */
 typedef struct {
-    tela_contestant waiting[TELA_BATCH];
-    int count;
+    uint64_t waiting[TELA_BATCH]; /* plain bids, or places in the list */
+    tela_holder holder;
 } queue;
 
-static void enter_waiting(const wound_world *world, queue *contest)
+/* Returns how many are left waiting. */
+static int enter_waiting(const wound_world *world, const queue *contest, int count)
 {
-    if (contest->count == 0) return;
+    if (count == 0) return 0;
+    tela_contestant contestants[TELA_BATCH];
     tela_batch batch = {.id_low = {0}};
-    for (int i = 0; i < contest->count; i++) {
-        __builtin_prefetch(tela_chain_of(&world->bids, contest->waiting[i].site), 1);
-        set_id(&batch, i, wound_bidder_id(&world->plan, &contest->waiting[i]));
+    for (int i = 0; i < count; i++) {
+        const uint64_t entry = contest->waiting[i];
+        contestants[i] = contest->holder == TELA_PLAIN
+                             ? wound_plain_contestant(entry)
+                             : wound_listed_contestant(world, (int64_t)entry);
+        __builtin_prefetch(tela_chain_of(&world->bids, contestants[i].site), 1);
+        set_id(&batch, i, wound_bidder_id(&world->plan, &contestants[i]));
     }
-    tela_random_batch(world->rng, DRAW_TICKET, &batch, contest->count);
-    const int32_t first =
-        (int32_t)tela_add(&world->tally->contestants, contest->count, TELA_SHARED);
-    for (int i = 0; i < contest->count; i++)
-        tela_enter_contest(&world->bids, first + i, contest->waiting[i], batch.word[0][i]);
-    contest->count = 0;
-}
-
-TELA_RULE void keep_contestant(const wound_world *world, queue *contest)
-{
-    if (++contest->count == TELA_BATCH) enter_waiting(world, contest);
+    const int32_t first = (int32_t)tela_add(&world->tally->contestants, count, TELA_SHARED);
+    for (int i = 0; i < count; i += 2) __builtin_prefetch(&world->bids.contestants[first + i], 1);
+    tela_random_batch(world->rng, DRAW_TICKET, &batch, count);
+    for (int i = 0; i < count; i++)
+        tela_enter_contest(&world->bids, first + i, contestants[i], batch.word[0][i]);
+    return 0;
 }
 
 TELA_RULE void settle_listed(const wound_world *world, int64_t begin, int64_t end,
-                             tela_access access, queue *contest)
+                             tela_access access)
 {
     const wound_plan plan = world->plan;
     const tela_bids bids = world->bids;
     const wound_cell *cells = world->cells, *moved = world->moved;
+    queue contest = {.holder = TELA_LISTED};
+    int count = 0;
     for (int64_t i = begin; i < end; i++) {
+        tela_read_on(&cells[i]);
+        tela_read_on(&moved[i]);
         if (i + AHEAD < end)
             __builtin_prefetch(
                 tela_sites_at(&bids, wound_site(&plan, wound_place_of(moved[i + AHEAD]))), 1);
-        if (wound_settle_listed(&plan, &bids, cells[i], moved[i], (int32_t)i, access,
-                                &contest->waiting[contest->count]))
-            keep_contestant(world, contest);
+        contest.waiting[count] = (uint64_t)i;
+        count += wound_settle_listed(&plan, &bids, cells[i], moved[i], access);
+        if (count == TELA_BATCH) count = enter_waiting(world, &contest, count);
     }
+    enter_waiting(world, &contest, count);
 }
 
-static void settle_plain(const wound_world *world, wound_bid_run run, queue *contest)
+static void settle_plain(const wound_auction *auction, const tela_block *block)
 {
+    const wound_world *world = auction->world;
     const tela_bids bids = world->bids;
-    const uint64_t *plain_bids = world->plain_bids;
-    for (int64_t i = run.begin; i < run.end; i++) {
-        if (i + 4 * AHEAD < run.end)
-            __builtin_prefetch(tela_sites_at(&bids, wound_plain_target(plain_bids[i + 4 * AHEAD])),
-                               1);
-        if (wound_settle_plain(&bids, plain_bids[i], TELA_ALONE, &contest->waiting[contest->count]))
-            keep_contestant(world, contest);
+    const tela_span patches = tela_block_span(block, &world->tiles);
+    queue contest = {.holder = TELA_PLAIN};
+    int count = 0;
+    for (int z = patches.from[2]; z < patches.to[2]; z++) {
+        const wound_bid_run run = *run_of(auction, block, z);
+        const uint64_t *end = world->plain_bids + run.end;
+        const int64_t ahead =
+            tela_min(2, world->plan.size[2] - 1 - z) * (int64_t)world->plan.layer_sites;
+        for (const uint64_t *bid = world->plain_bids + run.begin; bid < end; bid++) {
+            tela_read_on(bid);
+            __builtin_prefetch(tela_sites_at(&bids, wound_plain_origin(*bid) + ahead), 1);
+            contest.waiting[count] = *bid;
+            count += wound_settle_plain(&bids, *bid, TELA_ALONE);
+            if (count == TELA_BATCH) count = enter_waiting(world, &contest, count);
+        }
     }
+    enter_waiting(world, &contest, count);
 }
 
 static void settle_block(const void *job, const tela_block *block)
 {
     const wound_auction *auction = job;
     const wound_world *world = auction->world;
-    queue contest;
-    contest.count = 0;
-    const tela_span patches = tela_block_span(block, &world->tiles);
-    for (int z = patches.from[2]; world->keeps_plain && z < patches.to[2]; z++)
-        settle_plain(world, *run_of(auction, block, z), &contest);
+    if (world->keeps_plain) settle_plain(auction, block);
     for (int z = block->from[1]; z < block->to[1]; z++) {
-        /* On a CPU, buckets lie in the order of their keys. */
         const tela_bucket *strips = &world->strips[z * world->tiles.count[1]];
         const tela_bucket last = strips[block->to[0] - 1];
-        settle_listed(world, strips[block->from[0]].start, last.start + last.count, TELA_ALONE,
-                      &contest);
+        settle_listed(world, strips[block->from[0]].start, last.start + last.count, TELA_ALONE);
     }
-    enter_waiting(world, &contest);
 }
 
 /* These are in no block's part of the list. */
 static void settle_newborn(const void *job, int64_t begin, int64_t end)
 {
     const wound_world *world = job;
-    queue contest;
-    contest.count = 0;
-    settle_listed(world, world->cell_count + begin, world->cell_count + end, TELA_SHARED, &contest);
-    enter_waiting(world, &contest);
+    settle_listed(world, world->cell_count + begin, world->cell_count + end, TELA_SHARED);
 }
 
 static void judge(const void *job, int64_t begin, int64_t end)
 {
     const wound_world *world = job;
     for (int64_t i = begin; i < end; i++) {
+        tela_read_on(&world->bids.contestants[i]);
         if (i + AHEAD < end) {
             const tela_contestant *later = &world->bids.contestants[i + AHEAD];
             __builtin_prefetch(tela_chain_of(&world->bids, later->site));

@@ -38,9 +38,9 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
             const tela_point to =
                 wound_wander(plan, from, world.rules.kinds[FIBROBLAST].jump, draw);
             const int32_t hop = wound_hop(plan, from, to);
-            bid = wound_plain_bid(wound_site(plan, to), hop);
-            valid =
-                hop != 0 && wound_bid(plan, &world.bids, wound_flat(plan, to), to.z, 0, &clashes);
+            const wound_target target = wound_target_at(plan, to);
+            bid = wound_plain_bid(target.word, wound_plain_step(target, hop));
+            valid = hop != 0 && wound_bid(plan, &world.bids, target, 0, &clashes);
         }
         const int64_t place = tela_claim(&world.tally->plain, valid);
         if (valid) world.plain_bids[place] = bid;
@@ -53,14 +53,17 @@ template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_worl
 {
     const int64_t i = tela_thread();
     int64_t clashes = 0;
-    if (i < world.cell_count && wound_is_quiet(&world, world.cells[i]) == QUIET) {
-        const wound_cell cell = world.cells[i];
-        const tela_point here = wound_place_of(cell);
+    const wound_cell cell = world.cells[i < world.cell_count ? i : 0];
+    const tela_point here = wound_place_of(cell);
+    if (i < world.cell_count &&
+        wound_is_quiet(&world, cell, tela_tile_of(&world.tiles, here)) == QUIET) {
         const tela_draw draw = tela_random(world.rng, wound_id(here), DRAW_CELL);
         const float jump = world.rules.kinds[wound_kind_of(cell)].jump;
         if (QUIET)
             world.moved[i] = wound_step_quiet_cell(
-                &world, cell, wound_wander(&world.plan, here, jump, draw), &clashes);
+                &world.plan, &world.bids, cell,
+                wound_target_at(&world.plan, wound_wander(&world.plan, here, jump, draw)),
+                &clashes);
         else
             world.moved[i] = wound_step_alert_cell(&world, cell, draw, &clashes);
     }
@@ -96,15 +99,17 @@ template <tela_holder HOLDER>
 static __global__ void settle_bids(TELA_ARGUMENT wound_world world, int64_t count)
 {
     const int64_t i = tela_thread();
-    tela_contestant contestant = {};
     bool contested = false;
     if (i < count && HOLDER == TELA_PLAIN)
-        contested = wound_settle_plain(&world.bids, world.plain_bids[i], TELA_SHARED, &contestant);
+        contested = wound_settle_plain(&world.bids, world.plain_bids[i], TELA_SHARED);
     else if (i < count)
         contested = wound_settle_listed(&world.plan, &world.bids, world.cells[i], world.moved[i],
-                                        (int32_t)i, TELA_SHARED, &contestant);
+                                        TELA_SHARED);
     const int64_t place = tela_claim(&world.tally->contestants, contested);
     if (!contested) return;
+    const tela_contestant contestant = HOLDER == TELA_PLAIN
+                                           ? wound_plain_contestant(world.plain_bids[i])
+                                           : wound_listed_contestant(&world, i);
     const tela_draw draw =
         tela_random(world.rng, wound_bidder_id(&world.plan, &contestant), DRAW_TICKET);
     tela_enter_contest(&world.bids, (int32_t)place, contestant, draw.word[0]);

@@ -15,14 +15,28 @@ TELA_RULE tela_point wound_aim(const wound_plan *plan, tela_point from, tela_poi
     return tela_point_plus(from, allowed);
 }
 
-/* Bids for a patch from wound_aim if it is free, and returns whether it did. `swims` is all ones
- * for a cell that may enter a capillary, else 0. */
-TELA_RULE bool wound_bid(const wound_plan *plan, const tela_bids *bids, uint32_t flat, int z,
+/* A patch from wound_aim, in the terms that a bid uses. */
+typedef struct {
+    uint32_t word, flat;
+    uint32_t xy, z; /* as in a cell */
+} wound_target;
+
+TELA_RULE wound_target wound_target_at(const wound_plan *plan, tela_point patch)
+{
+    const uint32_t flat = wound_flat(plan, patch), z = (uint32_t)patch.z;
+    const wound_target target = {z * (uint32_t)wound_layer_words(plan) + flat / TELA_WORD, flat,
+                                 (uint32_t)patch.y << 16 | (uint32_t)patch.x, z};
+    return target;
+}
+
+/* Bids for the patch if it is free, and returns whether it did. `swims` is all ones for a cell that
+ * may enter a capillary, else 0. */
+TELA_RULE bool wound_bid(const wound_plan *plan, const tela_bids *bids, wound_target target,
                          uint32_t swims, int64_t *clashes)
 {
-    tela_sites *word = &bids->sites[z * wound_layer_words(plan) + flat / TELA_WORD];
-    const uint32_t bit =
-        tela_site_bit(flat) & (plan->tissue[flat / TELA_WORD] | swims) & ~tela_held(word);
+    tela_sites *word = &bids->sites[target.word];
+    const uint32_t bit = tela_site_bit(target.flat) &
+                         (plan->tissue[target.flat / TELA_WORD] | swims) & ~tela_held(word);
     *clashes += tela_bid(word, bit);
     return bit != 0;
 }
@@ -33,13 +47,20 @@ enum { WOUND_HOP_BITS = 26, PLAIN_CELL = -1 };
 
 TELA_RULE int32_t wound_hop(const wound_plan *plan, tela_point from, tela_point to)
 {
-    return ((to.z - from.z) * plan->size[1] + to.y - from.y) * plan->words * TELA_WORD + to.x -
-           from.x;
+    return (to.z - from.z) * plan->layer_sites +
+           (int32_t)(wound_flat(plan, to) - wound_flat(plan, from));
 }
 
-TELA_RULE uint64_t wound_plain_bid(int64_t target, int32_t hop)
+/* The bid's low 31 bits. Those above are the target's word. */
+TELA_RULE uint32_t wound_plain_step(wound_target target, int32_t hop)
 {
-    return ((uint64_t)target << WOUND_HOP_BITS) + (uint32_t)(hop + (1 << (WOUND_HOP_BITS - 1)));
+    return target.flat % TELA_WORD << WOUND_HOP_BITS |
+           (uint32_t)(hop + (1 << (WOUND_HOP_BITS - 1)));
+}
+
+TELA_RULE uint64_t wound_plain_bid(uint32_t word, uint32_t step)
+{
+    return (uint64_t)word << (WOUND_HOP_BITS + TELA_WORD_BITS) | step;
 }
 
 TELA_RULE int64_t wound_plain_target(uint64_t bid)
@@ -63,38 +84,43 @@ TELA_RULE void wound_conceive(const wound_world *world, wound_cell cell, tela_po
     world->moved[index] = cell;
 }
 
-/* ---- Settling. Each of the first two returns whether the cell must enter `contestant`. ---- */
+/* ---- Settling. Each of the first two returns whether the cell must enter a contest. ---- */
 
-TELA_RULE bool wound_settle_plain(const tela_bids *bids, uint64_t bid, tela_access access,
-                                  tela_contestant *contestant)
+TELA_RULE bool wound_settle_plain(const tela_bids *bids, uint64_t bid, tela_access access)
 {
-    const int64_t target = wound_plain_target(bid), origin = wound_plain_origin(bid);
-    if (tela_site_contested(bids, target, access)) {
-        *contestant = tela_contestant_for(target, origin, PLAIN_CELL);
-        return true;
-    }
-    tela_flip_site(bids, origin, TELA_PLAIN, access);
-    tela_take_site(bids, target, TELA_PLAIN, false, access);
-    return false;
+    return tela_settle_move(bids, wound_plain_origin(bid), wound_plain_target(bid), TELA_PLAIN,
+                            access);
 }
 
 /* A cell that stays leaves its site and takes it again, which costs less than telling it apart,
  * unless each change needs a lock. */
 TELA_RULE bool wound_settle_listed(const wound_plan *plan, const tela_bids *bids, wound_cell before,
-                                   wound_cell after, int32_t index, tela_access access,
-                                   tela_contestant *contestant)
+                                   wound_cell after, tela_access access)
 {
     const int64_t origin = wound_site(plan, wound_place_of(before)),
                   target = wound_site(plan, wound_place_of(after));
-    if (access == TELA_SHARED && origin == target && !(after.state & (CELL_DEAD | CELL_NEWBORN)))
+    if (!(after.state & (CELL_DEAD | CELL_NEWBORN)))
+        return (access == TELA_ALONE || origin != target) &&
+               tela_settle_move(bids, origin, target, TELA_LISTED, access);
+    if (after.state & CELL_DEAD) {
+        tela_flip_site(bids, origin, TELA_LISTED, access);
         return false;
-    if (tela_site_contested(bids, target, access)) {
-        *contestant = tela_contestant_for(target, origin, index);
-        return true;
     }
-    if (!(after.state & CELL_NEWBORN)) tela_flip_site(bids, origin, TELA_LISTED, access);
-    if (!(after.state & CELL_DEAD)) tela_take_site(bids, target, TELA_LISTED, false, access);
+    if (tela_site_contested(bids, target, access)) return true;
+    tela_take_site(bids, target, TELA_LISTED, false, access);
     return false;
+}
+
+TELA_RULE tela_contestant wound_plain_contestant(uint64_t bid)
+{
+    return tela_contestant_for(wound_plain_target(bid), wound_plain_origin(bid), PLAIN_CELL);
+}
+
+TELA_RULE tela_contestant wound_listed_contestant(const wound_world *world, int64_t index)
+{
+    return tela_contestant_for(wound_site(&world->plan, wound_place_of(world->moved[index])),
+                               wound_site(&world->plan, wound_place_of(world->cells[index])),
+                               (int32_t)index);
 }
 
 TELA_RULE uint64_t wound_bidder_id(const wound_plan *plan, const tela_contestant *contestant)

@@ -19,6 +19,7 @@ TELA_RULE wound_open_row wound_open(const wound_world *world, int64_t index)
     const wound_open_row row = {world->rows[index],
                                 tela_stored_point(&world->tiles, index * TELA_TILE),
                                 &world->matrix[index], &world->ledgers[index * TELA_TILE]};
+    for (int protein = 0; protein < PROTEINS; protein++) tela_read_on(row.matrix->amounts[protein]);
     return row;
 }
 

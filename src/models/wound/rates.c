@@ -154,13 +154,16 @@ tela_chemical_rates wound_chemical_rates(const wound_params *params, const wound
     double by_cell = 0;
     for (int kind = 0; kind < KINDS; kind++)
         by_cell = fmax(by_cell, rules->kinds[kind].secretes[chemical]);
+    /* What is dropped in each step would have lasted 1 / lost steps, so a level is out by about
+     * 2e-5 of this scale. A cell senses nothing under 1e-2. */
+    const double scale =
+        own->baseline > 0 ? fmin(own->baseline, own->half_effect) : own->half_effect;
+    const double lost = fmax(chance_at_rate(params, TELA_LN2 / own->half_life), 1e-5);
     return (tela_chemical_rates){
         .spread = spread_of(params, chemical),
         .decay = TELA_LN2 / own->half_life * params->step,
         .most_secreted = WOUND_LARGEST_FACTOR * by_cell + rules->clot_secretes[chemical],
-        /* Ten thousand times less than a cell can sense, and too little to show in a series. */
-        .negligible =
-            1e-6 * (own->baseline > 0 ? fmin(own->baseline, own->half_effect) : own->half_effect),
+        .negligible = 2e-5 * scale * lost,
     };
 }
 

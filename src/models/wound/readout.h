@@ -70,8 +70,9 @@ TELA_RULE void wound_view_point(const wound_view *view, int64_t index)
 TELA_RULE void wound_view_cell(const wound_view *view, int64_t index)
 {
     const wound_cell cell = view->world.cells[index];
-    const int offset[3] = {cell.x - view->corner.x, cell.y - view->corner.y,
-                           cell.z - view->corner.z};
+    const tela_point here = wound_place_of(cell);
+    const int offset[3] = {here.x - view->corner.x, here.y - view->corner.y,
+                           here.z - view->corner.z};
     int64_t point = 0;
     TELA_UNROLL
     for (int axis = 2; axis >= 0; axis--) {

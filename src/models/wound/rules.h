@@ -74,7 +74,8 @@ enum {
 #define WOUND_ENDLESS 1e30F
 
 typedef struct __attribute__((aligned(16))) {
-    uint16_t x, y, z, state;
+    uint32_t xy; /* y above x */
+    uint16_t z, state;
     float timer; /* a leukocyte's life left; the age at which an active fibroblast is ripe */
     float age;   /* of an active fibroblast */
 } wound_cell;
@@ -98,6 +99,11 @@ TELA_RULE bool wound_is_active(wound_cell cell)
 TELA_RULE bool wound_is_resting_fibroblast(wound_cell cell)
 {
     return (cell.state & (CELL_KIND | CELL_ACTIVE)) == FIBROBLAST;
+}
+
+TELA_RULE bool wound_is_active_fibroblast(wound_cell cell)
+{
+    return (cell.state & (CELL_KIND | CELL_ACTIVE)) == (FIBROBLAST | CELL_ACTIVE);
 }
 
 TELA_RULE float wound_within(wound_interval interval, uint32_t word)
@@ -279,9 +285,9 @@ TELA_RULE wound_drift wound_chemotaxis(const wound_rules *rules, int kind, tela_
  * Each half of the word is one uniform number. */
 TELA_RULE int wound_scatter(float mean, float spread, uint32_t word)
 {
-    const float across = ((float)(int32_t)(word >> 16) - 32767.5F) * (1.0F / 32768);
-    const float rounding = ((float)(int32_t)(word & 0xffff) + 0.5F) * (1.0F / 65536);
-    return tela_floor(mean + spread * across + rounding);
+    const float across = (float)(int32_t)(word >> 16), rounding = (float)(int32_t)(word & 0xffff);
+    const float least = mean + (spread * (-32767.5F / 32768) + 0.5F / 65536);
+    return tela_floor(least + spread * (1.0F / 32768) * across + (1.0F / 65536) * rounding);
 }
 
 /* A step, with a kind's `jump`; or a patch in reach, with no drift. */

@@ -16,8 +16,9 @@ enum { WOUND_LONGEST_AXIS = 65535 };
 /* What kind each patch is, which does not depend on z. */
 typedef struct {
     int size[3], dimensions;
-    int epithelium;   /* patches deep */
-    int words;        /* of 32 patches, in a row along x */
+    int epithelium; /* patches deep */
+    int words;      /* of 32 patches, in a row along x */
+    int row_sites, layer_sites;
     uint32_t *tissue; /* [y][word]: a bit for each patch of tissue */
 } wound_plan;
 
@@ -145,12 +146,12 @@ TELA_RULE bool wound_inside(const wound_plan *plan, tela_point patch)
 /* A patch's place within its layer. */
 TELA_RULE uint32_t wound_flat(const wound_plan *plan, tela_point patch)
 {
-    return (uint32_t)(patch.y * plan->words * TELA_WORD + patch.x);
+    return (uint32_t)(patch.y * plan->row_sites + patch.x);
 }
 
 TELA_RULE int64_t wound_layer_words(const wound_plan *plan)
 {
-    return (int64_t)plan->size[1] * plan->words;
+    return (uint32_t)plan->layer_sites / TELA_WORD;
 }
 
 TELA_RULE int64_t wound_word_count(const wound_plan *plan)
@@ -160,7 +161,7 @@ TELA_RULE int64_t wound_word_count(const wound_plan *plan)
 
 TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
 {
-    return patch.z * wound_layer_words(plan) * TELA_WORD + wound_flat(plan, patch);
+    return (int64_t)patch.z * plan->layer_sites + wound_flat(plan, patch);
 }
 
 /* The inverse. There are fewer than 2^32 words, and so short a division is several times quicker.
@@ -234,14 +235,15 @@ TELA_RULE bool wound_is_injured(const wound_world *world, int64_t stored)
     return stored >= 0 && wound_row_at(world, stored)->injured & wound_row_bit(stored);
 }
 
-TELA_RULE wound_ground wound_ground_at(const wound_world *world, tela_point patch)
+/* The hyaluronan is a line of memory away, so it is read only if it `matters`. */
+TELA_RULE wound_ground wound_ground_at(const wound_world *world, tela_point patch, bool matters)
 {
     const int64_t stored = tela_stored_at(&world->tiles, patch);
     if (!wound_is_injured(world, stored)) return wound_healthy_ground();
     const wound_row *row = wound_row_at(world, stored);
     const uint32_t bit = wound_row_bit(stored);
     const wound_ground ground = {true, (row->damaged & bit) != 0, (row->fragments & bit) != 0,
-                                 *wound_amount_at(world, stored, HYALURONAN)};
+                                 matters ? *wound_amount_at(world, stored, HYALURONAN) : 1};
     return ground;
 }
 
@@ -254,14 +256,13 @@ TELA_RARE_RULE tela_lanes wound_excess_at(const wound_world *world, tela_point p
 
 TELA_RULE tela_point wound_place_of(wound_cell cell)
 {
-    const tela_point patch = {cell.x, cell.y, cell.z};
+    const tela_point patch = {(int)(cell.xy & 0xffff), (int)(cell.xy >> 16), cell.z};
     return patch;
 }
 
 TELA_RULE wound_cell wound_placed(wound_cell cell, tela_point patch)
 {
-    cell.x = (uint16_t)patch.x;
-    cell.y = (uint16_t)patch.y;
+    cell.xy = (uint32_t)wound_id(patch);
     cell.z = (uint16_t)patch.z;
     return cell;
 }
@@ -269,7 +270,7 @@ TELA_RULE wound_cell wound_placed(wound_cell cell, tela_point patch)
 TELA_RULE wound_cell wound_resting_cell(int kind, tela_point patch, float life)
 {
     const wound_cell cell = {
-        0, 0, 0, (uint16_t)(kind == FIBROBLAST ? FIBROBLAST | CELL_RESIDENT : kind), life, 0};
+        0, 0, (uint16_t)(kind == FIBROBLAST ? FIBROBLAST | CELL_RESIDENT : kind), life, 0};
     return wound_placed(cell, patch);
 }
 
