@@ -6,10 +6,11 @@
 
 enum { TELA_LANES = 8 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define TELA_EACH_LANE(lane) \
     TELA_UNROLL              \
     for (int lane = 0; lane < TELA_LANES; lane++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #ifdef __CUDACC__
 

@@ -231,7 +231,7 @@ tela_status tela_axis_step(const tela_axis *axis, double spread, tela_band *step
     const int half = (int)fmin(size, (double)reach * size / axis->points) + TELA_TAPS + 1;
     tela_band projected = {0}, factor = {0};
     *step = (tela_band){0};
-    double *scratch = calloc((size_t)(2 * size + reach + 1), sizeof *scratch);
+    double *scratch = calloc(2 * (size_t)size + (size_t)reach + 1, sizeof *scratch);
     tela_status status = scratch ? TELA_OK : tela_out_of_memory(error, "the diffusion operator");
     if (status == TELA_OK) status = band_create(size, half, &projected, error);
     if (status == TELA_OK) status = band_create(size, axis->mass.half, &factor, error);

@@ -10,18 +10,20 @@ typedef struct {
     int64_t stride;            /* along the axis, in floats */
 } bundle;
 
-static int64_t line_count(const tela_sweep *job)
+/* Where the lines start. */
+static tela_span face_of(const tela_sweep *job)
 {
-    return tela_span_points(&job->to) / tela_span_length(&job->to, job->axis);
+    tela_span face = job->to;
+    face.from[job->axis] = 0;
+    face.to[job->axis] = 1;
+    return face;
 }
 
 /* The last bundle repeats its last line, which writes the same results again. */
 static bundle gather_bundle(const tela_sweep *job, int64_t index)
 {
     const tela_grid *grid = &job->grid;
-    tela_span face = job->to;
-    face.from[job->axis] = 0;
-    face.to[job->axis] = 1;
+    const tela_span face = face_of(job);
     const int64_t last = tela_span_points(&face) - 1;
     bundle lines = {.stride = grid->lanes * tela_grid_index(grid, job->axis == 0, job->axis == 1,
                                                             job->axis == 2)};
@@ -147,8 +149,9 @@ static tela_status sweep(const tela_device *device, const tela_sweep *job, tela_
 {
     (void)error;
     const int length = tela_span_length(&job->to, job->axis);
-    const int64_t work = (int64_t)BUNDLE * length * tela_min(length, 2 * job->half + 1);
-    tela_parallel(device, sweep_bundles, job, (line_count(job) + BUNDLE - 1) / BUNDLE,
+    const tela_span face = face_of(job);
+    const int64_t work = 1 + (int64_t)BUNDLE * length * tela_min(length, 2 * job->half + 1);
+    tela_parallel(device, sweep_bundles, job, (tela_span_points(&face) + BUNDLE - 1) / BUNDLE,
                   1 + 40000 / work);
     return TELA_OK;
 }

@@ -52,7 +52,7 @@ TELA_DECLARE_KERNELS(tela_diffusion_kernels, tela_diffusion_kernels);
 /* Where row `row` of a span starts in its grid, counting y fastest. */
 TELA_RULE int64_t tela_row_start(const tela_grid *grid, const tela_span *span, int64_t row)
 {
-    const int length = tela_span_length(span, 1);
+    const int length = span->to[1] - span->from[1];
     return tela_grid_index(grid, span->from[0], span->from[1] + (int)row % length,
                            span->from[2] + (int)row / length);
 }

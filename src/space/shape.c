@@ -13,7 +13,7 @@ tela_region tela_ellipsoid_region(const double centre[3], const double radius[3]
                                   int dimensions)
 {
     tela_region region = {{{0, 0, 0}, {1, 1, 1}}, true, {0.5, 0.5, 0.5}, {1, 1, 1}};
-    for (int axis = 0; axis < dimensions; axis++) {
+    for (int axis = 0; axis < 3 && axis < dimensions; axis++) {
         region.centre[axis] = centre[axis];
         region.radius[axis] = radius[axis];
         region.span.from[axis] = first_point_from(centre[axis] - radius[axis], size[axis]);
@@ -41,7 +41,7 @@ tela_region tela_shape_region(const tela_shape *shape, double spacing, const int
         return tela_ellipsoid_region(centre, radius, size, dimensions);
     }
     tela_region region = {.span = {{0, 0, 0}, {1, 1, 1}}};
-    for (int axis = 0; axis < dimensions; axis++) {
+    for (int axis = 0; axis < 3 && axis < dimensions; axis++) {
         region.span.from[axis] = first_point_from(shape->from.at[axis] / spacing, size[axis]);
         region.span.to[axis] = first_point_from(shape->to.at[axis] / spacing, size[axis]);
     }
@@ -52,7 +52,7 @@ bool tela_position_point(const tela_vector *position, double spacing, const int 
                          int dimensions, tela_point *point)
 {
     int at[3] = {0, 0, 0};
-    for (int axis = 0; axis < dimensions; axis++) {
+    for (int axis = 0; axis < 3 && axis < dimensions; axis++) {
         const double along = position->at[axis] / spacing + slack;
         /* Sizes are rounded to whole points, so the far face may lie half a point outside. */
         if (along < 0 || along > size[axis] + 0.5 + 2 * slack) return false;

@@ -33,11 +33,8 @@ static void rounding_agrees_on_both_sides_of_zero(void **unused)
 static void each_bit_is_visited_once(void **unused)
 {
     (void)unused;
-    uint32_t bits = 0x80010006, seen = 0;
-    TELA_EACH_BIT(n, bits) {
-        seen += 1U << n;
-        bits = 0;
-    }
+    uint32_t seen = 0;
+    TELA_EACH_BIT(n, 0x80010006 & ~seen) seen += 1U << n;
     assert_int_equal(seen, 0x80010006);
     assert_int_equal(tela_lowest_bit(seen), 1);
     assert_int_equal(tela_highest_bit(seen), 31);

@@ -51,7 +51,7 @@ static errors compare(const experiment *test, tela_diffusion *diffusion, int che
     const int *size = test->layout.size,
               source[3] = {test->source.x, test->source.y, test->source.z};
     double along[3][LONGEST] = {{0}, {0}, {1}};
-    for (int axis = 0; axis < test->layout.dimensions; axis++)
+    for (int axis = 0; axis < 3 && axis < test->layout.dimensions; axis++)
         green(size[axis], test->layout.faces[axis], source[axis],
               steps * pow(test->spread[chemical], 2), along[axis]);
     const double left = (test->decay > 0 ? -expm1(-test->decay) / test->decay : 1) *

@@ -24,7 +24,7 @@ static tela_status check_size(const tela_config *config, tela_error *error)
     const wound_params *params = config->params;
     const tela_vector *size = &params->tissue.size;
     double patches = 1;
-    for (int axis = 0; axis < size->count; axis++) {
+    for (int axis = 0; axis < 3 && axis < size->count; axis++) {
         const double count = wound_patches_in(params, size->at[axis]);
         if (count < 1)
             return tela_config_fail(config, "tissue.size", error,

@@ -137,8 +137,8 @@ def test_every_column_follows_the_prototype(runs, shared, reference, name, overr
     with (shared / "reference" / "wound" / f"{reference}.csv").open(newline="") as file:
         names, *rows = csv.reader(file)
     wanted = dict(zip(names, np.array(rows, dtype=float).T, strict=True))
-    # One run has no spread of its own, so the 2-D case takes it from several of ours. The whole fold
-    # is held to the 4 % alone.
+    # One run has no spread of its own, so the 2-D case takes it from several of ours. The whole
+    # fold is held to the 4 % alone.
     ours = stacked(runs(name, *overrides, seeds=4 if name == "human-2d" else seeds))
     samples = np.searchsorted(ours["time_h"][0], wanted["time_h"])
 

@@ -125,7 +125,8 @@ def test_an_event_injures_the_tissue_in_its_shape(run):
         *NO_CELLS,
         "wound.severity=0",
         "duration=3h",
-        "events=[{at: 50 min, injure: {box: {from: [0 um, 0 um, 0 um], to: [300 um, 150 um, 90 um]}}},"
+        "events=[{at: 50 min, injure: {box:"
+        " {from: [0 um, 0 um, 0 um], to: [300 um, 150 um, 90 um]}}},"
         " {at: 2 h, injure: {sphere: {centre: [0.3 mm, 0.6 mm, 0.3 mm], radius: 0.2 mm}}}]",
     )
     tissue, (x, y, z) = tissue_and_centres()
@@ -153,7 +154,8 @@ def test_the_surplus_of_matrix_has_its_half_life(run):
     series = run(
         *NO_LEUKOCYTES,
         "duration=2d",
-        "cells.fibroblasts={activation: 9 /h, builds_after: [0 h, 0 h], work: 3e5 um^3/h, stand_down: 0 /h}",
+        "cells.fibroblasts={activation: 9 /h, builds_after: [0 h, 0 h], stand_down: 0 /h}",
+        "cells.fibroblasts.work=3e5um^3/h",
         "matrix={collagen: {dose: 1e3}, elastin: {dose: 1e3}, hyaluronan: {dose: 1e3}}",
         "events=[{at: 8 h, set: {cells.fibroblasts.work: 0 um^3/h}}]",
         "probes.p=[0.1 mm, 0.45 mm, 0.3 mm]",

@@ -1,0 +1,104 @@
+"""Prints each speed figure beside its baseline and a memory copy, all measured now."""
+
+import argparse
+from dataclasses import dataclass
+
+from measure import Cost, Device, cost_of, devices
+
+
+@dataclass(frozen=True)
+class Baseline:
+    title: str
+    flags: tuple[str, ...]
+    on_cpu: bool = False
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    example: str
+    baseline: Baseline
+    flags: tuple[str, ...] = ()
+    long: bool = False
+
+
+UNTUNED = Baseline("1 CPU thread, no AVX", ("--threads=1", "--simd=baseline"), on_cpu=True)
+EXACT = Baseline("exact diffusion", ("--set=diffusion.method=exact",))
+SMALLER = Baseline(
+    "a tenth of the fold",
+    (
+        "--set=tissue.size=[1.65 mm, 6.59 mm, 4.77 mm]",
+        "--set=wound.size=[1 mm, 1.58 mm, 0.79 mm]",
+    ),
+)
+SPARSER = Baseline("a tenth of the cells", ("--set=cells.per_agent=10",))
+
+CASES = [
+    Case("rat", "wound/rat", UNTUNED),
+    Case("biopsy", "wound/biopsy", UNTUNED),
+    Case("biopsy, 1 d", "wound/biopsy", EXACT, ("--set=duration=1d",)),
+    Case("human-2d", "wound/human-2d", UNTUNED),
+    Case("human, 6 h", "wound/human", UNTUNED, ("--set=duration=6h",)),
+    Case("human", "wound/human", SMALLER, long=True),
+    Case("human", "wound/human", SPARSER, long=True),
+]
+
+ROW = "| {:<12} | {:>9} | {:>7} | {:>8} | {:<21} | {:>9} | {:>8} | {:>10} |"
+
+
+def time_label(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def memory_label(cost: Cost) -> str:
+    return f"{cost.memory_bytes / 1e6:.0f} MB"
+
+
+def row_of(case: Case, device: Device) -> str:
+    ours = cost_of(case.example, device.kind, *case.flags)
+    where = "cpu" if case.baseline.on_cpu else device.kind
+    theirs = cost_of(case.example, where, *case.flags, *case.baseline.flags)
+    return ROW.format(
+        case.title,
+        time_label(ours.step_s),
+        time_label(ours.setup_s),
+        memory_label(ours),
+        case.baseline.title,
+        time_label(theirs.step_s),
+        memory_label(theirs),
+        f"{ours.step_s / theirs.step_s:.3g}",
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="only this one")
+    parser.add_argument("--short", action="store_true", help="leave out what takes minutes")
+    parser.add_argument(
+        "match", nargs="?", default="", help="only examples with this in their name"
+    )
+    arguments = parser.parse_args()
+    cases = [
+        case
+        for case in CASES
+        if arguments.match in case.example and not (arguments.short and case.long)
+    ]
+
+    chosen = [device for device in devices() if arguments.device in (None, device.kind)]
+    if not chosen:
+        parser.error("there is no GPU here that this build can use")
+    for device in chosen:
+        threads = f", {device.threads} threads" if device.kind == "cpu" else ""
+        print(f"\n{device.name}{threads}: copies {device.copy_bytes_per_s / 1e9:.0f} GB/s\n")
+        print(
+            ROW.format(
+                "case", "step", "set-up", "memory", "baseline", "its step", "memory", "time ratio"
+            )
+        )
+        print(ROW.format(*["---"] * 8))
+        for case in cases:
+            print(row_of(case, device), flush=True)
+
+
+if __name__ == "__main__":
+    main()
