@@ -49,6 +49,7 @@ typedef struct {
     size_t memory_limit; /* bytes of state on the device; 0: what is free */
     void (*warn)(void *user, const char *message);
     void *user; /* passed to `warn` */
+bool keep_threads; /* use all `threads` even while other programs make that slower */
 } tela_options;
 
 /* ---- Scenarios ---- */

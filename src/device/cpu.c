@@ -99,7 +99,7 @@ tela_status tela_cpu_open(tela_device *device, const tela_options *options, tela
 #else
     device->threads = 1;
 #endif
-    device->own_team = (tela_team){.size = device->threads};
+    device->own_team = (tela_team){.size = device->threads, .fixed = options->keep_threads};
     device->team = &device->own_team;
     device->simd = widest_simd();
     if (options->simd != TELA_SIMD_AUTO && options->simd < device->simd)

@@ -13,6 +13,7 @@ typedef struct {
 /* The threads in use now (team.c). */
 typedef struct {
     int size;
+    bool fixed;
     double busy_s, wall_s; /* in loops, since the last review */
     double rest_s, grow_at;
 } tela_team;

@@ -4,10 +4,10 @@
  *
  * which runs it on items 0 to count - 1: on threads in a C file, and on the GPU in a CUDA file.
  *
- *     TELA_LOOP(name, job_type, grain, item)                    item(job, i)
+ *     TELA_LOOP(name, job_type, grain, item)
+ *         calls item(job, i)
  *     TELA_REDUCTION(name, job_type, grain, part_type, item, merge)
- *                                                               item(job, i, &part), merge(job,
- * &part)
+ *         calls item(job, i, &part), and then merge(job, &part)
  *
  * A CPU thread takes `grain` items at a time. A part starts as zeros, and `merge` hands it in with
  * tela_contribute. */

@@ -13,7 +13,7 @@ static const double review_s = 0.04, least_rest_s = 0.2, most_rest_s = 5;
 
 static void review(tela_team *team, double now)
 {
-    if (team->wall_s < review_s) return;
+    if (team->fixed || team->wall_s < review_s) return;
     const double speed_up = team->busy_s / team->wall_s;
     team->busy_s = team->wall_s = 0;
     if (speed_up >= 0.8 + team->size / 16.0) {

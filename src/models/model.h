@@ -75,7 +75,10 @@ typedef struct tela_model {
     /* Adds the headline numbers to a JSON object. */
     tela_status (*results)(void *state, json_t *results, tela_error *error);
 
-    void (*destroy)(void *state); /* accepts NULL */
+    /* If not NULL, gives a series finer than the output's, for the report. */
+const tela_series *(*history)(void *state);
+
+void (*destroy)(void *state); /* accepts NULL */
 
     const struct tela_panels *panels; /* its part of report.html; see models/panels.h */
 } tela_model;

@@ -199,7 +199,9 @@ static tela_status write_report(run_state *run, tela_error *error)
     TELA_TRY(summarise(run, &summary, error));
     tela_text page = {0};
     char *html = NULL;
-    tela_status status = tela_report_write(run->report, &run->sim->series, summary,
+    const tela_model *model = run->sim->setup.model;
+const tela_series *series = model->history ? model->history(run->sim->state) : &run->sim->series;
+tela_status status = tela_report_write(run->report, series, summary,
                                            run->scenario_yaml, &page, error);
     tela_text_format(&page, "<!-- Written by Tela %s in format %d. -->\n", tela_version(),
                      TELA_FORMAT_VERSION);

@@ -164,7 +164,6 @@ TELA_RULE void tela_grid_add(const tela_grid *grid, int lanes, tela_spline x, te
         const double up = z->value[k];
         TELA_UNROLL
         for (int j = 0; j < TELA_TAPS; j++) {
-
             TELA_UNROLL
             for (int i = 0; i < TELA_TAPS; i++)
                 tela_add_quanta(corner + j * line + i * lanes, lanes, quanta,

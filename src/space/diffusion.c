@@ -31,7 +31,8 @@ struct tela_diffusion {
     tela_diffusion_layout layout;
     tela_chemicals chemicals;
     grid_plan plans[TELA_LANES];
-    tela_bounds *live; /* on the device, as is the hash */
+    tela_chemical_rates rates[TELA_LANES]; /* that the operators were built for */
+    tela_bounds *live;                     /* on the device, as is the hash */
     int64_t *hash;
     double *planes; /* room for any gauge's sums */
 };
@@ -217,17 +218,31 @@ static double survival(double decay)
     return decay > 1e-6 ? (1 - tela_exp(-decay)) / decay : 1 - decay / 2;
 }
 
+static bool operators_suit(const tela_diffusion *diffusion, const grid_plan *plan,
+                           const tela_chemical_rates *rates)
+{
+    for (int lane = 0; lane < TELA_LANES; lane++) {
+        const int c = plan->chemical[lane];
+        if (c >= 0 && (rates[c].spread != diffusion->rates[c].spread ||
+                       rates[c].decay != diffusion->rates[c].decay))
+            return false;
+    }
+    return plan->step[0].weights != NULL;
+}
+
 tela_status tela_diffusion_set_rates(tela_diffusion *diffusion, const tela_chemical_rates *rates,
                                      tela_error *error)
 {
     for (int g = 0; g < diffusion->chemicals.grid_count; g++) {
         tela_grid *grid = &diffusion->chemicals.grids[g];
         grid_plan *plan = &diffusion->plans[g];
-        for (int axis = 0; axis < diffusion->layout.dimensions; axis++)
+        const bool built = operators_suit(diffusion, plan, rates);
+        for (int axis = 0; !built && axis < diffusion->layout.dimensions; axis++)
             TELA_TRY(store_operators(diffusion, plan, grid->lanes, axis, rates, error));
         for (int lane = 0; lane < grid->lanes; lane++) {
             const int chemical = plan->chemical[lane];
             if (chemical < 0) continue;
+            diffusion->rates[chemical] = rates[chemical];
             const double quantum =
                 quantum_for(&diffusion->layout, plan->spacing, rates[chemical].most_secreted);
             grid->per_quantum[chemical] = 1 / quantum;

@@ -92,7 +92,7 @@ static tela_status check_anatomy(const tela_config *config, const wound_anatomy 
         return tela_config_fail(
             config, params->wound.centre.count > 0 ? "wound.centre" : "wound.size", error,
             "the wound holds no patch of tissue; centre it on the surface and make it a few "
-            "patches of %g um across, or set wound.severity to 0 for a healthy control",
+            "patches of %g um across",
             params->tissue.patch);
     return check_crowding(config, anatomy, error);
 }
@@ -159,44 +159,79 @@ typedef struct {
     int event;
 } moment;
 
-/* The key is in three parts. */
-static tela_status limit(moment when, const char *section, const char *name, const char *leaf,
-                         double value, double most, const char *what, tela_error *error)
+/* A number that several keys make up, and the one of them that is likeliest to be at fault. */
+typedef struct {
+    const char *section, *name, *leaf;
+    const char *what, *others;
+    double value, most;
+} limit;
+
+static tela_status check_limit(moment when, limit check, tela_error *error)
 {
-    if (value <= most) return TELA_OK;
-    key_name key, blamed;
-    KEY_NAME(key, "%s%s%s", section, name, leaf);
-    blamed = key;
-    if (when.event >= 0) KEY_NAME(blamed, "events.%d", when.config->events[when.event].index);
+    if (check.value <= check.most) return TELA_OK;
+    key_name key, event;
+    KEY_NAME(key, "%s%s%s", check.section, check.name, check.leaf);
+    if (when.event >= 0) KEY_NAME(event, "events.%d", when.config->events[when.event].index);
     return tela_config_fail(
-        when.config, blamed.text, error,
-        "%s comes to %.3g %s in one step, and the most is %.3g; check its value and unit", key.text,
-        value, what, most);
+        when.config, when.event >= 0 ? event.text : key.text, error,
+        "one step comes to %.3g %s, and the most is %.3g; check the values and units of %s, %s",
+        check.value, check.what, check.most, key.text, check.others);
 }
 
 static tela_status check_rates(moment when, const wound_anatomy *anatomy, tela_error *error)
 {
+    const char *const scales = "step and tissue.patch";
     const wound_params *params = wound_params_after(when.config, when.event);
     const wound_rules rules = wound_rules_of(params, anatomy);
-    TELA_TRY(limit(when, "cells.", "reach", "", rules.reach, longest_move, "patches", error));
+    TELA_TRY(check_limit(
+        when, (limit){"cells.", "reach", "", "patches", "tissue.patch", rules.reach, longest_move},
+        error));
     for (int k = 0; k < KINDS; k++) {
         const wound_kind *kind = &rules.kinds[k];
         const char *name = wound_kind_names[k];
-        TELA_TRY(
-            limit(when, "cells.", name, ".motility", kind->jump, longest_move, "patches", error));
-        TELA_TRY(
-            limit(when, "cells.", name, ".speed", kind->speed, longest_move, "patches", error));
-        TELA_TRY(limit(when, "cells.", name, ".work", kind->visits, most_visits, "visits", error));
+        const limit limits[] = {
+            {"cells.", name, ".motility", "patches", scales, kind->jump, longest_move},
+            {"cells.", name, ".speed", "patches", scales, kind->speed, longest_move},
+            {"cells.", name, ".work", "visits", "cells.per_agent and step", kind->visits,
+             most_visits},
+        };
+        for (int i = 0; i < TELA_COUNT(limits); i++) TELA_TRY(check_limit(when, limits[i], error));
     }
     for (int c = 0; c < CHEMICALS; c++) {
         const tela_chemical_rates rates = wound_chemical_rates(params, &rules, c);
         const char *name = wound_chemical_names[c];
-        TELA_TRY(limit(when, "chemicals.", name, ".diffusivity", rates.spread, widest_spread,
-                       "patches", error));
-        TELA_TRY(limit(when, "chemicals.", name, "", rates.most_secreted * rules.per_half_effect[c],
-                       most_half_effects, "half effects secreted", error));
+        const limit limits[] = {
+            {"chemicals.", name, ".diffusivity", "patches", scales, rates.spread, widest_spread},
+            {"chemicals.", name, ".half_effect", "half effects secreted",
+             "its baseline and what secretes it", rates.most_secreted * rules.per_half_effect[c],
+             most_half_effects},
+        };
+        for (int i = 0; i < TELA_COUNT(limits); i++) TELA_TRY(check_limit(when, limits[i], error));
     }
     return TELA_OK;
+}
+
+static void warn_of_diffusion(const tela_config *config, const wound_anatomy *anatomy,
+                              const tela_device *device)
+{
+    const wound_params *params = config->params;
+    const wound_rules rules = wound_rules_of(params, anatomy);
+    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
+    double least_spread = INFINITY;
+    for (int c = 0; c < CHEMICALS; c++) {
+        const double spread = wound_chemical_rates(params, &rules, c).spread;
+        least_spread = fmin(least_spread, spread);
+        if (params->diffusion.method == DIFFUSION_SPLINES &&
+            layout.spacing[c] < tela_spacing_for(spread))
+            tela_warn(device,
+                      "an event slows the diffusion of %s, so it has a finer grid from the start; "
+                      "before the event this run will match one without it in distribution, but "
+                      "not cell for cell",
+                      wound_chemical_names[c]);
+    }
+    if (layout.dimensions == 3 && layout.size[2] < least_spread / 2)
+        tela_warn(device, "the tissue is so thin that its signals leak out within a step; for a "
+                          "sheet that keeps them, give tissue.size only two lengths");
 }
 
 static void warn_of_recruitment(const tela_config *config, const wound_anatomy *anatomy,
@@ -278,7 +313,9 @@ tela_status wound_check(const tela_config *config, const tela_device *device, te
                            ? "try a smaller tissue.size, or diffusion.method: splines"
                            : "try a smaller tissue.size or a larger tissue.patch",
     };
-    if (outline->memory_bytes <= (double)device->memory_limit)
+    if (outline->memory_bytes <= (double)device->memory_limit) {
         warn_of_recruitment(config, &anatomy, device);
+        warn_of_diffusion(config, &anatomy, device);
+    }
     return add_derived(config, &anatomy, derived, error);
 }

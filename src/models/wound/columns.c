@@ -34,7 +34,7 @@ static tela_status add_probe(wound_state *wound, int probe, tela_point *patch, t
     (void)wound_probe_patch(wound->config, &wound->world.plan, probe, patch); /* checked already */
     for (int field = 0; field < WOUND_PROBE_FIELDS; field++)
         TELA_TRY(tela_series_add_column(
-            wound->series, error, "%s_%s%s", wound->config->probes.names[probe],
+            &wound->history, error, "%s_%s%s", wound->config->probes.names[probe],
             wound_fields[field].name, field < FIELD_PROTEINS ? "_pg_ml" : ""));
     return TELA_OK;
 }
@@ -61,8 +61,10 @@ static tela_status add_probes(wound_state *wound, tela_error *error)
 
 tela_status wound_start_series(wound_state *wound, tela_error *error)
 {
-    TELA_TRY(add_columns(wound->series, error));
+    TELA_TRY(add_columns(&wound->history, error));
     TELA_TRY(add_probes(wound, error));
+    for (int i = 0; i < wound->history.columns; i++)
+        TELA_TRY(tela_series_add_column(wound->series, error, "%s", wound->history.names[i]));
     return wound_add_row(wound, error);
 }
 
@@ -100,12 +102,17 @@ tela_status wound_add_row(wound_state *wound, tela_error *error)
     TELA_TRY(tela_device_fetch(wound->device, wound->probe_readings, wound->probe_values,
                                (size_t)readings * sizeof(float), error));
 
-    double *value = NULL;
-    TELA_TRY(tela_series_add_row(wound->series, &value, error));
+    double *row = NULL;
+    TELA_TRY(tela_series_add_row(&wound->history, &row, error));
+    double *value = row;
     *value++ = (double)wound->steps * wound->params->step;
     value = fill_cells(wound, fill_patches(wound, value));
     for (int c = 0; c < CHEMICALS; c++)
         *value++ = wound->params->chemicals[c].baseline + fmax(means[c], 0);
     for (int i = 0; i < readings; i++) *value++ = wound->probe_readings[i];
+
+    if (!tela_series_due(wound->series, wound->steps)) return TELA_OK;
+    TELA_TRY(tela_series_add_row(wound->series, &value, error));
+    memcpy(value, row, (size_t)wound->history.columns * sizeof *row);
     return TELA_OK;
 }

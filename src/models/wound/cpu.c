@@ -182,7 +182,7 @@ static wound_bid_run bid_plain(bidding *work, const tela_span *patches, int z)
     for (int word = 0; word < tela_span_length(patches, 1) * words; word++)
         count += tela_count_bits(sites[word].held[TELA_PLAIN]);
 
-    const int64_t start = tela_add(&world->tally->plain, count, TELA_SHARED);
+    const int64_t start = tela_add(&world->tally->plain_bids, count, TELA_SHARED);
     work->next_bid = world->plain_bids + start;
     for (int i = 0; i < TELA_BATCH; i++) work->batch.id_high[i] = (uint32_t)z;
     int waiting = 0;

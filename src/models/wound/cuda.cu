@@ -42,7 +42,7 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
             bid = wound_plain_bid(target.word, wound_plain_step(target, hop));
             valid = hop != 0 && wound_bid(plan, &world.bids, target, 0, &clashes);
         }
-        const int64_t place = tela_claim(&world.tally->plain, valid);
+        const int64_t place = tela_claim(&world.tally->plain_bids, valid);
         if (valid) world.plain_bids[place] = bid;
     }
     tela_contribute(&world.tally->clashes, clashes);
@@ -125,7 +125,8 @@ static tela_status settle(const tela_device *device, const wound_auction *auctio
                           tela_error *error)
 {
     const wound_world *world = auction->world;
-    const int64_t plain = auction->tally->plain, listed = world->cell_count + auction->tally->added;
+    const int64_t plain = auction->tally->plain_bids,
+                  listed = world->cell_count + auction->tally->added;
     TELA_LAUNCH(device, settle_bids<TELA_PLAIN>, plain, *world, plain);
     TELA_LAUNCH(device, settle_bids<TELA_LISTED>, listed, *world, listed);
     TELA_LAUNCH(device, judge, 2 * auction->tally->clashes, *world);

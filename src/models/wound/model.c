@@ -8,10 +8,14 @@ static double step_s(const tela_config *config)
     return wound_params_after(config, -1)->step * 3600;
 }
 
+static const tela_series *history(void *state)
+{
+    return &((const wound_state *)state)->history;
+}
+
 static tela_status results(void *state, json_t *numbers, tela_error *error)
 {
-    const wound_state *wound = state;
-    return wound_results(wound->series, numbers, error);
+    return wound_results(history(state), numbers, error);
 }
 
 static const char *const acts[] = {"injure", NULL};
@@ -32,6 +36,7 @@ const tela_model wound_model = {
     .extent = wound_extent,
     .hash = wound_hash,
     .results = results,
+    .history = history,
     .destroy = wound_destroy,
     .panels = &wound_panels,
 };

@@ -131,7 +131,6 @@ TELA_RULE uint64_t wound_bidder_id(const wound_plan *plan, const tela_contestant
 /* A mover that loses stays where it was, and a newborn that loses never existed. */
 TELA_RULE void wound_judge_contestant(const wound_world *world, int64_t index)
 {
-
     const tela_contestant contestant = world->bids.contestants[index];
     const bool plain = contestant.cell == PLAIN_CELL;
     const bool newborn = contestant.cell >= world->cell_count;

@@ -201,7 +201,8 @@ tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
     for (int c = 0; c < CHEMICALS; c++) {
         double least = INFINITY;
         for (int event = -1; event < config->event_count; event++)
-            least = fmin(least, spread_of(wound_params_after(config, event), c));
+            if (event < 0 || config->events[event].at < config->duration)
+                least = fmin(least, spread_of(wound_params_after(config, event), c));
         layout.spacing[c] = exact ? 1 : tela_spacing_for(least);
     }
     return layout;

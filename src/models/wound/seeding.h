@@ -75,7 +75,9 @@ TELA_RULE void wound_seed_word(const wound_seeding *job, int64_t word, int64_t *
     wound_draw_groups(job, start, groups);
 
     const uint32_t plain = world->keeps_plain ? groups[GROUP_FIBROBLASTS] : 0;
-    const uint32_t listed = (groups[0] | groups[1] | groups[2] | groups[3]) & ~plain;
+    uint32_t listed = 0;
+    TELA_UNROLL
+    for (int group = 0; group < GROUPS; group++) listed |= groups[group] & ~plain;
     world->bids.sites[word].held[TELA_PLAIN] = plain;
     world->bids.sites[word].held[TELA_LISTED] = listed;
     *plain_count += tela_count_bits(plain);
@@ -90,7 +92,7 @@ TELA_RULE void wound_seed_word(const wound_seeding *job, int64_t word, int64_t *
 
 TELA_RULE void wound_merge_seeding(const wound_seeding *job, const int64_t *plain_count)
 {
-    tela_contribute(&job->world.tally->plain, *plain_count);
+    tela_contribute(&job->world.tally->plain_placed, *plain_count);
 }
 
 #endif

@@ -29,7 +29,7 @@ static tela_status place_cells(wound_state *wound, tela_error *error)
     TELA_TRY(
         wound->kernels->seed(wound->device, &seeding, wound_word_count(&wound->world.plan), error));
     TELA_TRY(wound_fetch_tally(wound, error));
-    wound->plain = wound->tally.plain;
+    wound->plain = wound->tally.plain_placed;
     return TELA_OK;
 }
 
@@ -64,6 +64,7 @@ void wound_destroy(void *state)
     wound_state *wound = state;
     if (!wound) return;
     tela_diffusion_destroy(wound->diffusion);
+    tela_series_free(&wound->history);
     free(wound->probe_readings);
     free(wound);
 }

@@ -19,6 +19,7 @@ typedef struct {
     const wound_kernels *kernels;
     tela_diffusion *diffusion;
     tela_series *series;
+    tela_series history; /* the same with a row for every step, from which results are read */
     float *probe_readings;
 
     /* On the device. */

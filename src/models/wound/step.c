@@ -86,7 +86,7 @@ tela_status wound_advance(void *state, int64_t steps, int64_t *done, tela_error 
     wound_state *wound = state;
     for (*done = 0; *done < steps; ++*done) {
         TELA_TRY(step(wound, error));
-        if (tela_series_due(wound->series, wound->steps)) TELA_TRY(wound_add_row(wound, error));
+        TELA_TRY(wound_add_row(wound, error));
     }
     return TELA_OK;
 }
@@ -128,6 +128,7 @@ tela_status wound_act(void *state, const tela_event *event, tela_error *error)
         TELA_TRY(wound_set_params(wound, event->params, error));
     else
         region = wound_event_region(wound->params, &world->plan, event);
+    /* The cells stay where they are, so the list is its own outcome. */
     wound_cell *cells = world->cells;
     world->cells = world->moved;
     world->moved = cells;

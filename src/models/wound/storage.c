@@ -21,6 +21,17 @@ static double stored_patch_bytes(void)
     return sizeof(wound_ledger) + (double)(sizeof(wound_row) + sizeof(wound_matrix)) / TELA_TILE;
 }
 
+static double patches_to_store(const tela_tiles *tiles, const tela_region *region)
+{
+    double patches = 1 << tiles->slot_bits;
+    for (int axis = 0; axis < 3; axis++) {
+        const int first = region->span.from[axis] / TELA_TILE,
+                  last = (region->span.to[axis] - 1) / TELA_TILE;
+        patches *= last - first + 1;
+    }
+    return patches;
+}
+
 double wound_memory_estimate(const tela_config *config, const wound_anatomy *anatomy)
 {
     const wound_plan *plan = &anatomy->plan;
@@ -32,10 +43,13 @@ double wound_memory_estimate(const tela_config *config, const wound_anatomy *ana
     const double plain = wound_keeps_plain(config, anatomy) ? agents[FIBROBLAST] : 0;
     const double listed =
         cells - plain + fmin(wound_most_recruitment(&rules), 1) * anatomy->capillary_patches;
-    double stored = 1;
-    for (int axis = 0; axis < plan->dimensions; axis++)
-        stored *= tela_min(tela_span_length(&anatomy->zone.span, axis) + TELA_TILE,
-                           tiles.count[axis] * TELA_TILE);
+    double stored = patches_to_store(&tiles, &anatomy->zone);
+    for (int i = 0; i < config->event_count; i++) {
+        if (config->events[i].act == TELA_EVENT_SET) continue;
+        const tela_region injury = wound_event_region(config->params, plan, &config->events[i]);
+        stored += patches_to_store(&tiles, &injury);
+    }
+    stored = fmin(stored, (double)(tela_tile_count(&tiles) << tiles.slot_bits));
 
     const double lattice =
         (double)wound_word_count(plan) * sizeof(tela_sites) + (double)chain_bytes(plan) +

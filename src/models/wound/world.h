@@ -87,8 +87,9 @@ typedef struct {
 
 /* What the loops tell the host. */
 typedef struct {
-    int64_t added; /* to the list, after its `cell_count` */
-    int64_t plain; /* cells placed at time zero; later, room taken in `plain_bids` */
+    int64_t added;        /* to the list, after its `cell_count` */
+    int64_t plain_placed; /* at time zero */
+    int64_t plain_bids;   /* room taken in that array */
     int64_t clashes, contestants;
     int64_t hash;
     wound_cell_census cells;

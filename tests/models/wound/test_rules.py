@@ -1,5 +1,7 @@
 """Each rule of the wound model alone, against what its equation gives."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -213,3 +215,30 @@ def test_the_choice_of_units_changes_nothing(tela):
 )
 def test_an_impossible_world_is_refused(tela, override, words):
     assert words in tela.refusal("run", tela.scenario(BLOCK), "--set", override)
+
+
+def test_results_do_not_depend_on_the_series(tela):
+    sparse = tela.run(BLOCK, "output.series=10h")
+    assert len(sparse.series["time_h"]) == 4
+    assert sparse.summary["results"] == tela.run(BLOCK).summary["results"]
+
+
+def test_a_slower_diffusion_counts_only_if_it_happens(tela):
+    event = "events=[{at: %s, set: {chemicals.tnf.diffusivity: 200 um^2/min}}]"
+    never = tela.run(BLOCK, event % "9 d")
+    assert never.summary["state_hash"] == tela.run(BLOCK).summary["state_hash"]
+    assert "finer grid" not in never.stderr
+    assert "finer grid" in tela.run(BLOCK, event % "9 h").stderr
+
+
+def test_a_block_too_thin_to_hold_its_signals_is_pointed_out(tela):
+    assert "two lengths" in tela.run(BLOCK, "tissue.size.2=15um").stderr
+
+
+@pytest.mark.parametrize("radius", ["0.1 mm", "9 mm"])
+def test_check_foresees_the_memory(tela, radius):
+    event = f"{{at: 0 h, injure: {{sphere: {{centre: [0.1 mm, 1 mm, 1 mm], radius: {radius}}}}}}}"
+    case = ("tissue.size=[1.2 mm, 3 mm, 2 mm]", "duration=1h", f"events=[{event}]")
+    printed = tela("check", tela.scenario(BLOCK), *(f"--set={key}" for key in case)).stdout
+    megabytes = float(re.search(r"memory  about ([\d.]+) MB", printed)[1])
+    assert megabytes * 1e6 == pytest.approx(tela.run(BLOCK, *case).summary["peak_bytes"], rel=0.3)

@@ -151,7 +151,8 @@ static void threads_and_vectors_change_nothing(void **unused)
         assert_same_run(world, "",
                         (tela_options){.device = TELA_DEVICE_CPU,
                                        .threads = 2 + world % 3,
-                                       .simd = (tela_simd)(world % 4)});
+                                       .simd = (tela_simd)(world % 4),
+                                       .keep_threads = true});
 }
 
 /* Fibroblasts that may ever jump far are all listed, even if that time never comes. */
