@@ -2,8 +2,12 @@ set(wound anatomy.c check.c columns.c fields.c model.c panels.c params.c pattern
   rates.c results.c start.c step.c storage.c)
 list(TRANSFORM wound PREPEND wound/)
 
+set(lung)
+list(APPEND lung panels.c results.c)
+list(TRANSFORM lung PREPEND lung/)
+
 tela_layer(models
-  SOURCES models.c ${wound}
+  SOURCES models.c results.c ${wound} ${lung}
   SIMD wound/cpu.c
   CUDA wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "models/results.h"
 #include "models/wound/patterns.h"
 
 static double at_end(const tela_series *series, const char *name)
@@ -38,10 +39,7 @@ static json_t *patterns_met(const tela_series *series)
 
 tela_status wound_results(const tela_series *series, json_t *results, tela_error *error)
 {
-    const struct {
-        const char *key;
-        double value;
-    } numbers[] = {
+    const tela_result numbers[] = {
         {"healed", at_end(series, "healed")},
         {"collagen", at_end(series, "collagen")},
         {"elastin", at_end(series, "elastin")},
@@ -54,11 +52,7 @@ tela_status wound_results(const tela_series *series, json_t *results, tela_error
         {"il1b_peak_h", wound_peak_h(series, "il1b_pg_ml")},
         {"collagen_peak_h", wound_peak_h(series, "collagen")},
     };
-    for (int i = 0; i < TELA_COUNT(numbers); i++) {
-        json_t *value = isfinite(numbers[i].value) ? json_real(numbers[i].value) : json_null();
-        if (json_object_set_new(results, numbers[i].key, value) != 0)
-            return tela_out_of_memory(error, "the results");
-    }
+    TELA_TRY(tela_results_add(results, numbers, TELA_COUNT(numbers), error));
     if (json_object_set_new(results, "patterns_met", patterns_met(series)) != 0)
         return tela_out_of_memory(error, "the results");
     return TELA_OK;
