@@ -3,6 +3,7 @@ set(wound anatomy.c check.c columns.c fields.c model.c panels.c params.c pattern
 list(TRANSFORM wound PREPEND wound/)
 
 set(lung)
+list(APPEND lung params.c)
 list(APPEND lung panels.c results.c)
 list(TRANSFORM lung PREPEND lung/)
 

@@ -19,7 +19,8 @@ static const char *const type_names[] = {
     [TELA_PARAM_INTEGER] = "integer", [TELA_PARAM_EITHER] = "number or word",
     [TELA_PARAM_VECTOR] = "vector",   [TELA_PARAM_RANGE] = "range",
     [TELA_PARAM_CHOICE] = "choice",   [TELA_PARAM_TEXT] = "text",
-    [TELA_PARAM_SHAPE] = "shape",     [TELA_PARAM_CHANGES] = "map"};
+    [TELA_PARAM_SHAPE] = "shape",     [TELA_PARAM_CHANGES] = "map",
+    [TELA_PARAM_BOOLEAN] = "boolean", [TELA_PARAM_PATH] = "path"};
 
 static bool is_numeric(const tela_param *param)
 {
@@ -39,6 +40,14 @@ static void add_bounds(tela_phrase *range, const tela_param *param, const char *
     const bool is_signed = param->flags & TELA_SIGNED;
     if (param->type == TELA_PARAM_INTEGER || (param->flags & TELA_WHOLE))
         tela_phrase_add(range, "whole, ");
+    if (param->min != 0) {
+        tela_phrase_add(range, ">= %s%s%s", tela_number_label(param->min, 6).text,
+                        *param->unit ? " " : "", param->unit);
+        if (param->max != 0)
+            tela_phrase_add(range, ", <= %s%s%s", tela_number_label(max_in(param, unit), 6).text,
+                            *unit ? " " : "", unit);
+        return;
+    }
     if (param->max == 0) {
         tela_phrase_add(range, "%s", is_signed ? "any sign" : (positive ? "> 0" : ">= 0"));
         return;
@@ -60,6 +69,8 @@ static tela_phrase range_phrase(const tela_param *param, const char *unit)
         tela_phrase_add(&range, "%s ", tela_unit_dimension(unit).name);
     if (is_numeric(param)) add_bounds(&range, param, unit);
     if (param->type == TELA_PARAM_SHAPE) tela_phrase_add(&range, "a sphere or a box");
+    if (param->type == TELA_PARAM_BOOLEAN) tela_phrase_add(&range, "true or false");
+    if (param->type == TELA_PARAM_PATH) tela_phrase_add(&range, "a path, or none");
     if (param->words)
         tela_phrase_add(&range, "%s%s", range.text[0] ? ", or " : "",
                         tela_alternatives(param->words).text);
@@ -70,7 +81,10 @@ static bool add_limits(json_t *key, const tela_param *param, const char *unit)
 {
     int failed = 0;
     if (is_numeric(param) && !(param->flags & TELA_SIGNED)) {
-        failed |= json_object_set_new(key, "min", json_integer(0));
+        failed |= json_object_set_new(
+            key, "min",
+            param->min == 0 ? json_integer(0)
+                            : json_real(tela_unit_convert(param->min, param->unit, unit)));
         failed |=
             json_object_set_new(key, "min_excluded", json_boolean(param->flags & TELA_POSITIVE));
     }

@@ -18,6 +18,8 @@ typedef enum {
     TELA_PARAM_RANGE,   /* tela_range: [low, high] */
     TELA_PARAM_CHOICE,  /* int: an index into `words` */
     TELA_PARAM_TEXT,    /* const char * */
+    TELA_PARAM_BOOLEAN, /* bool */
+    TELA_PARAM_PATH,    /* const char *: a file or folder that can be opened; NULL for `none` */
     TELA_PARAM_SHAPE,   /* tela_shape: `children` is tela_shape_table; or `auto` or `all` */
     TELA_PARAM_CHANGES  /* nothing: an event's new values for other keys */
 } tela_param_type;
@@ -43,11 +45,12 @@ typedef struct {
 } tela_list;
 
 enum {
-    TELA_LIVE = 1,     /* an event may change it; on a record, everything inside */
-    TELA_POSITIVE = 2, /* must be above zero */
-    TELA_SIGNED = 4,   /* may be below zero */
-    TELA_WHOLE = 8,    /* has no fraction, although it is stored as a double */
-    TELA_OPTIONAL = 16 /* has no default, and is zero unless it is given */
+    TELA_LIVE = 1,      /* an event may change it; on a record, everything inside */
+    TELA_POSITIVE = 2,  /* must be above zero */
+    TELA_SIGNED = 4,    /* may be below zero */
+    TELA_WHOLE = 8,     /* has no fraction, although it is stored as a double */
+    TELA_OPTIONAL = 16, /* has no default, and is zero unless it is given */
+    TELA_PER_STEP = 32  /* a rate that is written as a plain number */
 };
 
 /* A table ends with a row whose key is NULL. The members are in the order that a row reads best.
@@ -67,6 +70,7 @@ typedef struct tela_param {
     int least, most;          /* a vector's length */
     const struct tela_param *children;
     size_t item_size; /* of a list's or a map's items */
+    double min;       /* in `unit`; 0 for no limit but the flags' */
 } tela_param;
 
 extern const tela_param tela_shape_table[];

@@ -27,6 +27,18 @@ const tela_param tela_shape_table[] = {
     [BOX] = {"box", TELA_PARAM_RECORD, .flags = TELA_OPTIONAL, .children = box_table},
     {0}};
 
+const char *tela_path_beside(tela_arena *arena, const char *file, const char *path)
+{
+    const char *slash = path[0] == '/' ? NULL : strrchr(file, '/');
+    const size_t folder = slash ? (size_t)(slash + 1 - file) : 0;
+    const size_t size = strlen(path) + 1;
+    char *joined = tela_arena_take(arena, folder + size);
+    if (!joined) return NULL;
+    memcpy(joined, file, folder);
+    memcpy(joined + folder, path, size);
+    return joined;
+}
+
 /* For settings whose memory is new. */
 static void mark_changed(tela_setting *setting)
 {
@@ -90,11 +102,27 @@ static tela_status resolve_list(const tela_editor *editor, tela_setting *setting
     return TELA_OK;
 }
 
+/* A path in a file starts from that file's folder. One in an override, which has no line, starts
+ * from the current folder. */
+static tela_status resolve_path(const tela_editor *editor, tela_setting *leaf, const char **path)
+{
+    TELA_TRY(tela_leaf_read(leaf, (void *)path, editor->error));
+    leaf->path = NULL;
+    if (strcmp(*path, "none") != 0) {
+        const tela_origin origin = leaf->value->origin;
+        leaf->path = tela_path_beside(editor->arena, origin.line > 0 ? origin.source : "", *path);
+        if (!leaf->path) return tela_out_of_memory(editor->error, "a scenario");
+    }
+    *path = leaf->path;
+    return TELA_OK;
+}
+
 tela_status tela_setting_resolve(const tela_editor *editor, tela_setting *setting, void *record)
 {
     if (!setting->changed || !tela_setting_is_present(setting)) return TELA_OK;
     setting->changed = false;
     void *value = (char *)record + setting->param->offset;
+    if (setting->param->type == TELA_PARAM_PATH) return resolve_path(editor, setting, value);
     if (tela_setting_is_leaf(setting)) return tela_leaf_read(setting, value, editor->error);
     switch (setting->param->type) {
     case TELA_PARAM_RECORD: return resolve_record(editor, setting, value);

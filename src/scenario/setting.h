@@ -16,6 +16,7 @@ typedef struct tela_setting {
     int count, capacity;
     const tela_node *value;  /* a leaf's, as it was spelled; NULL if it has none yet */
     const tela_node *preset; /* a leaf's default, which messages use as their example */
+    const char *path; /* a path's value as seen from the current folder, once it is resolved */
     tela_origin origin;
     bool live;    /* an event may change it */
     bool given;   /* something, if only a preset, has been applied to it */
@@ -90,6 +91,9 @@ tela_phrase tela_setting_suggest(const tela_setting *record, const char *path);
 /* Checks what has changed since the last call, and stores it in the struct of the enclosing record.
  * Lists are allocated afresh, so earlier copies of that struct stay as they were. */
 tela_status tela_setting_resolve(const tela_editor *editor, tela_setting *setting, void *record);
+
+/* `path`, which starts from the folder of `file`, as seen from here. NULL if memory runs out. */
+const char *tela_path_beside(tela_arena *arena, const char *file, const char *path);
 
 /* Checks a leaf and stores it at `value`, in the C type of its row. */
 tela_status tela_leaf_read(const tela_setting *leaf, void *value, tela_error *error);

@@ -80,3 +80,11 @@ tela_phrase tela_word_advice(const char *typed, const char *const *words)
         tela_phrase_add(&advice, "expected %s", tela_alternatives(words).text);
     return advice;
 }
+
+int tela_truth(const char *typed)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (int i = 0; i < TELA_COUNT(words); i++)
+        if (tela_edit_distance(typed, words[i]) == 0) return i % 2;
+    return -1;
+}

@@ -24,6 +24,9 @@ bool tela_is_slip(const char *typed, const char *word);
 /* The index of `typed` in `words`, which is NULL or ends with NULL; or -1. */
 int tela_word_index(const char *typed, const char *const *words);
 
+/* 1 for true, yes, on or 1; 0 for false, no, off or 0; else -1. Case is free. */
+int tela_truth(const char *typed);
+
 /* `did you mean "b"?` if one of `words` is near, and `expected a, b or c` if none is. */
 tela_phrase tela_word_advice(const char *typed, const char *const *words);
 

@@ -50,6 +50,7 @@ static tela_phrase expected_number(const tela_setting *leaf)
     const tela_param *param = leaf->param;
     const bool whole = param->type == TELA_PARAM_INTEGER || (param->flags & TELA_WHOLE);
     const char *name = whole ? "whole number" : tela_unit_dimension(stored_unit(param)).name;
+    if (param->flags & TELA_PER_STEP) name = "plain number per step, without a unit";
     tela_phrase expected = {""};
     tela_phrase_add(&expected, "%s %s, such as %s", strchr("aeiou", *name) ? "an" : "a", name,
                     example_number(leaf).text);
@@ -83,6 +84,8 @@ static tela_phrase expected_value(const tela_setting *leaf)
     switch (param->type) {
     case TELA_PARAM_CHOICE: return tela_alternatives(param->words);
     case TELA_PARAM_TEXT: return (tela_phrase){"a name"};
+    case TELA_PARAM_BOOLEAN: return (tela_phrase){"true or false"};
+    case TELA_PARAM_PATH: return (tela_phrase){"a path, or none"};
     case TELA_PARAM_SHAPE:
         expected = (tela_phrase){"{sphere: {centre: [...], radius: ...}} or "
                                  "{box: {from: [...], to: [...]}}"};
@@ -118,22 +121,33 @@ static tela_status refuse_value(const tela_setting *leaf, tela_error *error)
 
 /* ---- Numbers ---- */
 
+/* A limit in the unit that `node` is written in. */
+static tela_phrase limit_phrase(const tela_param *param, double limit, const tela_node *node)
+{
+    const char *unit = tela_quantity_unit(node->text);
+    tela_phrase phrase = {""};
+    tela_phrase_add(&phrase, "%s%s%s",
+                    tela_number_label(tela_unit_convert(limit, stored_unit(param), unit), 6).text,
+                    *unit ? " " : "", unit);
+    return phrase;
+}
+
 static tela_status check_range(const tela_setting *leaf, const tela_node *node, double value,
                                tela_error *error)
 {
     const tela_param *param = leaf->param;
     tela_phrase rule = {""};
-    if ((param->flags & TELA_POSITIVE) && value <= 0) {
+    if (param->min != 0 && value < param->min) {
+        tela_phrase_add(&rule, "at least %s%s%s", tela_number_label(param->min, 6).text,
+                        *param->unit ? " " : "", param->unit);
+    } else if ((param->flags & TELA_POSITIVE) && value <= 0) {
         tela_phrase_add(&rule, "above zero");
     } else if (!(param->flags & TELA_SIGNED) && value < 0) {
         tela_phrase_add(&rule, "zero or more");
     } else if ((param->flags & TELA_WHOLE) && value != floor(value)) {
         tela_phrase_add(&rule, "a whole number");
     } else if (param->max != 0 && value > param->max) {
-        const char *unit = tela_quantity_unit(node->text);
-        const double limit = tela_unit_convert(param->max, stored_unit(param), unit);
-        tela_phrase_add(&rule, "at most %s%s%s", tela_number_label(limit, 6).text, *unit ? " " : "",
-                        unit);
+        tela_phrase_add(&rule, "at most %s", limit_phrase(param, param->max, node).text);
     } else {
         return TELA_OK;
     }
@@ -221,6 +235,13 @@ static tela_status read_choice(const tela_setting *leaf, int *choice, tela_error
     return *choice >= 0 ? TELA_OK : refuse_value(leaf, error);
 }
 
+static tela_status read_boolean(const tela_setting *leaf, bool *value, tela_error *error)
+{
+    const int truth = tela_truth(leaf->value->text);
+    *value = truth > 0;
+    return truth >= 0 ? TELA_OK : refuse_value(leaf, error);
+}
+
 static tela_status read_shape_word(const tela_setting *leaf, tela_shape *shape, tela_error *error)
 {
     int word = 0;
@@ -240,6 +261,7 @@ tela_status tela_leaf_read(const tela_setting *leaf, void *value, tela_error *er
     case TELA_PARAM_VECTOR: return read_vector(leaf, value, error);
     case TELA_PARAM_RANGE: return read_range(leaf, value, error);
     case TELA_PARAM_CHOICE: return read_choice(leaf, value, error);
+    case TELA_PARAM_BOOLEAN: return read_boolean(leaf, value, error);
     case TELA_PARAM_SHAPE: return read_shape_word(leaf, value, error);
     default:
         *(const char **)value = leaf->value->text;
