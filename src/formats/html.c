@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *entity_of(unsigned char byte)
 {
@@ -73,5 +74,17 @@ tela_label tela_rounded_label(double value)
     const bool whole = fabs(value) >= 100 && fabs(value) < 1e12;
     (void)snprintf(label.text, sizeof label.text, whole ? "%.0f" : "%.3g",
                    value == 0 ? 0 : value); /* never "-0" */
+    return label;
+}
+
+tela_label tela_power_label(int exponent)
+{
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const int size = abs(exponent);
+    if (size <= 2) return tela_rounded_label(pow(10, exponent));
+    tela_label label;
+    (void)snprintf(label.text, sizeof label.text, "10%s%s%s%s", exponent < 0 ? "⁻" : "",
+                   size >= 100 ? raised[size / 100 % 10] : "",
+                   size >= 10 ? raised[size / 10 % 10] : "", raised[size % 10]);
     return label;
 }

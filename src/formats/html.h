@@ -20,4 +20,7 @@ void tela_html_base64(tela_text *html, const void *bytes, size_t count);
 /* Three significant digits, or all those before the point: "0.0123", "4.5", "1640". */
 tela_label tela_rounded_label(double value);
 
+/* A power of ten: "0.1", "100", "10⁶", "10⁻³". */
+tela_label tela_power_label(int exponent);
+
 #endif

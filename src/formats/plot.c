@@ -5,10 +5,11 @@
 #include "formats/html.h"
 
 enum { LEFT = 42, RIGHT = 10, TOP = 10, BOTTOM = 36 }; /* margins, in pixels */
+enum { MOST_DECADES = 8 };
 
 typedef struct {
-    double low, high, step;
-    double from, to; /* the pixels of `low` and `high` */
+    double low, high, step; /* exponents, on a logarithmic axis */
+    double from, to;        /* the pixels of `low` and `high` */
 } axis;
 
 double tela_round_step(double least)
@@ -41,40 +42,63 @@ static axis time_axis(const tela_plot *plot)
     return a;
 }
 
-/* It always takes in zero, so that heights can be compared by eye. */
+/* What the value axis measures. It is not finite for a value that has no place there. */
+static double height_of(const tela_plot *plot, double value)
+{
+    return plot->logarithmic ? log10(value) : value;
+}
+
+static double value_pixel(const tela_plot *plot, axis y, double value)
+{
+    return pixel_of(y, fmax(height_of(plot, value), y.low));
+}
+
+/* A linear one always takes in zero, so that heights can be compared by eye. */
 static axis value_axis(const tela_plot *plot)
 {
-    double low = 0, high = 0;
+    double low = plot->logarithmic ? INFINITY : 0, high = -low;
     if (plot->has_level) {
-        low = fmin(low, plot->level);
-        high = fmax(high, plot->level);
+        low = fmin(low, height_of(plot, plot->level));
+        high = fmax(high, height_of(plot, plot->level));
     }
     for (int i = 0; i < plot->curve_count; i++) {
         for (int64_t row = 0; row < plot->series->rows; row++) {
-            const double value = tela_series_at(plot->series, row, plot->curves[i].column);
+            const double value =
+                height_of(plot, tela_series_at(plot->series, row, plot->curves[i].column));
             if (!isfinite(value)) continue;
             low = fmin(low, value);
             high = fmax(high, value);
         }
     }
+    if (!isfinite(high)) low = high = 0;
+    if (plot->logarithmic) {
+        high = ceil(high);
+        low = fmax(floor(low), high - MOST_DECADES);
+    }
     if (high - low < 1e-30) high = low + 1;
     axis a = {.from = plot->height - BOTTOM, .to = TOP};
     a.step = tela_round_step((high - low) * 22 / (a.from - a.to));
+    if (plot->logarithmic) a.step = fmax(a.step, 1);
     a.low = a.step * floor(low / a.step + 1e-6);
     a.high = a.step * ceil(high / a.step - 1e-6);
     return a;
 }
 
+static tela_label tick_label(const tela_plot *plot, axis y, double height)
+{
+    if (plot->logarithmic) return tela_power_label((int)height);
+    return fmax(y.high, -y.low) >= 1e4 ? tela_count_label(height) : tela_rounded_label(height);
+}
+
 static void add_axes(const tela_plot *plot, axis x, axis y, tela_text *svg)
 {
-    const bool large = fmax(y.high, -y.low) >= 1e4;
     for (int tick = 0; tick < tick_count(y); tick++) {
         const double value = y.step * (round(y.low / y.step) + tick), at = pixel_of(y, value);
         tela_text_format(svg,
                          "<path class=\"%s\" d=\"M%.0f %.1fH%.0f\"/>"
                          "<text x=\"%.0f\" y=\"%.1f\" dy=\".33em\" text-anchor=\"end\">%s</text>",
                          tick == 0 ? "axis" : "grid", x.from, at, x.to, x.from - 6, at,
-                         large ? tela_count_label(value).text : tela_rounded_label(value).text);
+                         tick_label(plot, y, value).text);
     }
     for (int tick = 0; tick < tick_count(x); tick++) {
         const double at = pixel_of(x, tick * x.step);
@@ -98,7 +122,7 @@ static void add_marks(const tela_plot *plot, axis x, axis y, tela_text *svg)
     }
     if (plot->has_level)
         tela_text_format(svg, "<path class=\"level\" d=\"M%.0f %.1fH%.0f\"/>", x.from,
-                         pixel_of(y, plot->level), x.to);
+                         value_pixel(plot, y, plot->level), x.to);
 }
 
 /* The rows that fall in one column of pixels. */
@@ -132,7 +156,7 @@ static void add_point(const tela_plot *plot, int column, axis x, axis y, int64_t
                       tela_text *svg)
 {
     tela_text_format(svg, "%.1f,%.1f ", pixel_of(x, time_at(plot, row)),
-                     pixel_of(y, tela_series_at(plot->series, row, column)));
+                     value_pixel(plot, y, tela_series_at(plot->series, row, column)));
 }
 
 static void add_curve(const tela_plot *plot, struct tela_plot_curve curve, axis x, axis y,

@@ -32,6 +32,7 @@ typedef struct {
     double level;
     const double *events; /* times to mark, on the axis's scale */
     int event_count;
+    bool logarithmic; /* values too small for the axis, such as 0, lie along its foot */
 } tela_plot;
 
 /* However long the series, a curve gets a few points a pixel, and keeps every peak and trough. */

@@ -10,6 +10,8 @@
 
 /* ---- Headline results ---- */
 
+enum { TELA_ANY_SIZE = -1 }; /* for `decimals`: three digits, as in "0.0123" and "71.3 M" */
+
 typedef struct {
     const char *key; /* in the summary's `results` */
     const char *label;
@@ -31,6 +33,7 @@ typedef struct {
     } curves[TELA_INKS];
     const char *level_label; /* names a dashed line at `level`; NULL for none */
     double level;
+    bool logarithmic;
 } tela_chart;
 
 typedef struct {
@@ -45,10 +48,14 @@ enum { TELA_MOST_SLICES = 3, TELA_MOST_INPUTS = 8 };
 
 typedef struct {
     char title[128];
-    tela_box box;       /* inside the lattice, and one point thick along the third axis */
+    /* Inside the lattice. If it is over one point thick along the third axis, it is seen through:
+     * each field has its largest value along the line of sight. */
+    tela_box box;
     int across, down;   /* the axes that run to the right and downwards */
     int64_t reach;      /* points on either side of it in which a view's `markers` are sought */
     double marker_size; /* m; a marker is never drawn smaller than a point */
+    bool upside_down;   /* the axis `down` runs upwards instead */
+    const struct tela_view *views; /* if not NULL, shown in place of the panels' */
 } tela_slice;
 
 /* A line of a legend. */
@@ -58,14 +65,17 @@ typedef struct {
 } tela_key;
 
 /* Its one field on a colour scale or, if there is `paint`, a picture that the model paints. */
-typedef struct {
+typedef struct tela_view {
     const char *title, *note;
     int fields[TELA_MOST_INPUTS]; /* indices into the outline's */
     int field_count;
-    tela_colour (*paint)(const float *values); /* `values` has one for each field */
-    const tela_key *keys;                      /* explain what `paint` does */
+    /* `values` has one for each field, and then the number of points along the line of sight at
+     * which the first field is not 0. */
+    tela_colour (*paint)(const float *values);
+    const tela_key *keys; /* explain what `paint` does */
     /* If there are markers, the last field holds codes, and 1, 2, ... are drawn on top as dots. */
     const tela_key *markers;
+    int decades; /* if not 0, the scale is logarithmic, and spans this many below the maximum */
 } tela_view;
 
 /* ---- Checks of a run against what is known ---- */
@@ -113,5 +123,13 @@ typedef struct tela_panels {
 
     tela_checklist checklist;
 } tela_panels;
+
+/* For `describe`: appends "2 × 1.5 mm". */
+static inline void tela_describe_size(tela_text *line, const double *size_um, int dimensions)
+{
+    for (int axis = 0; axis < 3 && axis < dimensions; axis++)
+        tela_text_format(line, "%s%.4g", axis > 0 ? " × " : "", size_um[axis] / 1000);
+    tela_text_add(line, " mm");
+}
 
 #endif

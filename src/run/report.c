@@ -9,6 +9,7 @@
 
 /* A larger slice is read at a stride, which bounds the page's size whatever the world's. */
 enum { MOST_SIDE = 720, MOST_POINTS = 120000 };
+enum { MOST_POINTS_SEEN_THROUGH = 1 << 24 }; /* beyond it, planes are skipped */
 
 /* Inserts in order, unless that step is there already or there is no room. */
 static void plan_moment(tela_report *report, report_moment moment)
@@ -78,21 +79,27 @@ static tela_status plan_figure(report_figure *figure, const tela_slice *slice,
     return TELA_OK;
 }
 
+static const tela_view *views_of(const tela_report *report, int slice)
+{
+    return report->slices[slice].views ? report->slices[slice].views : report->panels->views;
+}
+
 static tela_status plan_figures(tela_report *report, int64_t steps, tela_error *error)
 {
     const tela_panels *panels = report->panels;
-    int views = 0;
-    while (panels->views && panels->views[views].title) views++;
-    if (views == 0 || !panels->slices) return TELA_OK;
+    if (!panels->views || !panels->slices) return TELA_OK;
     report->slice_count = panels->slices(report->config, report->outline, report->slices);
-    if (report->slice_count == 0) return TELA_OK;
+    size_t count = 0;
+    for (int i = 0; i < report->slice_count; i++)
+        for (const tela_view *view = views_of(report, i); view->title; view++) count++;
+    if (count == 0) return TELA_OK;
 
-    report->figures = calloc((size_t)report->slice_count * views, sizeof *report->figures);
+    report->figures = calloc(count, sizeof *report->figures);
     if (!report->figures) return tela_out_of_memory(error, "the report's pictures");
-    report->figure_count = report->slice_count * views;
-    for (int i = 0; i < report->figure_count; i++)
-        TELA_TRY(plan_figure(&report->figures[i], &report->slices[i / views],
-                             &panels->views[i % views], error));
+    for (int i = 0; i < report->slice_count; i++)
+        for (const tela_view *view = views_of(report, i); view->title; view++)
+            TELA_TRY(plan_figure(&report->figures[report->figure_count++], &report->slices[i], view,
+                                 error));
     plan_moments(report, steps);
     return TELA_OK;
 }
@@ -123,8 +130,32 @@ int64_t tela_report_next_step(const tela_report *report)
 /* Where point `i` of a frame lies among the values that a model reads, which run x fastest. */
 static int read_index(const report_figure *figure, int i)
 {
-    if (figure->slice->across < figure->slice->down) return i;
-    return i % figure->width * figure->height + i / figure->width;
+    const tela_slice *slice = figure->slice;
+    const int column = i % figure->width;
+    const int row = slice->upside_down ? figure->height - 1 - i / figure->width : i / figure->width;
+    return slice->across < slice->down ? row * figure->width + column
+                                       : column * figure->height + row;
+}
+
+/* Gives each line of sight the field's largest value and, if `filled` is not NULL, the number of
+ * points at which it is not 0. */
+static tela_status look_through(const tela_report *report, const report_figure *figure, void *state,
+                                int field, float *largest, float *filled, float *plane,
+                                tela_error *error)
+{
+    const tela_slice *slice = figure->slice;
+    const int normal = report_normal(slice), points = figure->width * figure->height;
+    const int64_t gap = 1 + report_thickness(slice) * points / MOST_POINTS_SEEN_THROUGH;
+    for (int i = 0; i < points; i++) largest[i] = -INFINITY;
+    for (tela_box box = slice->box; box.from[normal] < slice->box.to[normal];
+         box.from[normal] += gap) {
+        box.to[normal] = box.from[normal] + 1;
+        TELA_TRY(report->model->read_field(state, field, box, figure->stride, plane, error));
+        for (int i = 0; i < points; i++) largest[i] = plane[i] < largest[i] ? largest[i] : plane[i];
+        if (!filled) continue;
+        for (int i = 0; i < points; i++) filled[i] += plane[i] != 0 ? (float)gap : 0;
+    }
+    return TELA_OK;
 }
 
 /* Gives each point with no marker the nearest one within reach, on either side of the slice. */
@@ -132,7 +163,7 @@ static tela_status add_markers_nearby(const tela_report *report, const report_fi
                                       void *state, float *markers, float *plane, tela_error *error)
 {
     const tela_slice *slice = figure->slice;
-    const int normal = 3 - slice->across - slice->down;
+    const int normal = report_normal(slice);
     const int field = figure->view->fields[figure->view->field_count - 1];
     for (int64_t turn = 1; turn <= 2 * slice->reach; turn++) {
         tela_box box = slice->box;
@@ -147,23 +178,23 @@ static tela_status add_markers_nearby(const tela_report *report, const report_fi
     return TELA_OK;
 }
 
-/* `planes` has room for each of the view's fields, and one more. */
+/* `planes` is zeroed, and has room for each of the view's fields and two more. */
 static tela_status capture_frame(const tela_report *report, const report_figure *figure,
                                  void *state, float *planes, tela_error *error)
 {
     const tela_view *view = figure->view;
     const int points = figure->width * figure->height, frame = report->reached * points;
     float *last = planes + (view->field_count - 1) * points;
+    float *filled = last + points, *spare = filled + points;
     for (int field = 0; field < view->field_count; field++)
-        TELA_TRY(report->model->read_field(state, view->fields[field], figure->slice->box,
-                                           figure->stride, planes + field * points, error));
-    if (view->markers)
-        TELA_TRY(add_markers_nearby(report, figure, state, last, last + points, error));
+        TELA_TRY(look_through(report, figure, state, view->fields[field], planes + field * points,
+                              field == 0 ? filled : NULL, spare, error));
+    if (view->markers) TELA_TRY(add_markers_nearby(report, figure, state, last, spare, error));
 
     for (int i = 0; i < points; i++) {
         const int at = read_index(figure, i);
-        float values[TELA_MOST_INPUTS];
-        for (int field = 0; field < view->field_count; field++)
+        float values[TELA_MOST_INPUTS + 1];
+        for (int field = 0; field <= view->field_count; field++)
             values[field] = planes[field * points + at];
         if (figure->painted) figure->painted[frame + i] = view->paint(values);
         if (figure->values) figure->values[frame + i] = last[at];
@@ -181,7 +212,7 @@ tela_status tela_report_capture(tela_report *report, void *state, int64_t step, 
     for (int i = 0; i < report->figure_count; i++) {
         const report_figure *figure = &report->figures[i];
         float *planes = calloc((size_t)figure->width * figure->height,
-                               (figure->view->field_count + 1) * sizeof *planes);
+                               (figure->view->field_count + 2) * sizeof *planes);
         if (!planes) return tela_out_of_memory(error, "the report's pictures");
         const tela_status status = capture_frame(report, figure, state, planes, error);
         free(planes);

@@ -66,9 +66,11 @@ static void open_figure(tela_plot plot, const tela_chart *chart, bool small, tel
     plot.height = small ? 165 : 240;
     plot.has_level = chart->level_label != NULL;
     plot.level = chart->level;
+    plot.logarithmic = chart->logarithmic;
     tela_text_add(html, "<figure><figcaption>");
     tela_html_wrap(html, "<b>", chart->title, "</b>");
     tela_html_wrap(html, " ", chart->unit, "");
+    if (chart->logarithmic) tela_text_add(html, chart->unit[0] ? ", log scale" : " log scale");
     tela_text_add(html, "</figcaption>");
     tela_plot_svg(&plot, html);
 }

@@ -42,8 +42,12 @@ static void add_headline(const tela_headline *headline, const json_t *result,
 {
     tela_html_wrap(html, "<div><dt>", headline->label, "</dt><dd>");
     if (json_is_number(result)) {
-        tela_text_format(html, "%.*f", headline->decimals,
-                         headline->scale * json_number_value(result));
+        const double value = headline->scale * json_number_value(result);
+        if (headline->decimals != TELA_ANY_SIZE)
+            tela_text_format(html, "%.*f", headline->decimals, value);
+        else
+            tela_text_add(html,
+                          (value < 1e4 ? tela_rounded_label(value) : tela_count_label(value)).text);
         tela_html_wrap(html, " <small>", headline->unit, "</small>");
         if (ends_on_its_crest(series, headline->peak_of))
             tela_text_add(html, " <small>or later</small>");

@@ -22,6 +22,17 @@ typedef struct {
     float *values;        /* that field, or the codes of the markers; else NULL */
 } report_figure;
 
+/* The axis along which a slice is seen. */
+static inline int report_normal(const tela_slice *slice)
+{
+    return 3 - slice->across - slice->down;
+}
+
+static inline int64_t report_thickness(const tela_slice *slice)
+{
+    return slice->box.to[report_normal(slice)] - slice->box.from[report_normal(slice)];
+}
+
 struct tela_report {
     const tela_model *model;
     const tela_panels *panels; /* never NULL */

@@ -9,7 +9,8 @@
 enum {
     SHADES = 256,
     PAINTED_SIDE = 1100, /* pixels; about twice what a frame gets on the page, so it stays sharp */
-    MOST_ZOOM = 10
+    MOST_ZOOM = 10,
+    COARSE_SIDE = 360 /* points; a frame with fewer is enlarged on the page */
 };
 
 /* One scale for all of a figure's frames, so that they can be compared. */
@@ -31,6 +32,7 @@ static void fit_scale(const report_figure *figure, int frames, colour_scale *sca
     /* A field that is flat but for rounding should look flat. */
     scale->high = fmax(high, scale->low + 0.05 * fabs(scale->low));
     if (scale->high == scale->low) scale->high = 1;
+    if (figure->view->decades > 0) scale->low = scale->high * pow(10, -figure->view->decades);
     scale->logarithmic = scale->low > 0 && scale->high > 4 * scale->low;
     for (int i = 0; i < SHADES; i++) scale->shades[i] = tela_colour_scale(i / (SHADES - 1.0));
 }
@@ -43,6 +45,7 @@ static double share_of(const colour_scale *scale, double value)
 
 static tela_colour shade_of(const colour_scale *scale, double value)
 {
+    if (value <= scale->low) return scale->shades[0];
     return scale->shades[lrint(fmin(fmax(share_of(scale, value), 0), 1) * (SHADES - 1))];
 }
 
@@ -80,12 +83,12 @@ static void draw_markers(const report_figure *figure, const float *codes, double
     }
 }
 
-/* A smooth field is left for the browser to enlarge. */
+/* Only round dots need more pixels than points. The browser enlarges any other picture. */
 static int zoom_of(const report_figure *figure)
 {
     const int side = figure->width > figure->height ? figure->width : figure->height;
     const int zoom = (PAINTED_SIDE + side / 2) / side;
-    return !figure->painted ? 1 : zoom > MOST_ZOOM ? MOST_ZOOM : zoom;
+    return !figure->view->markers ? 1 : zoom > MOST_ZOOM ? MOST_ZOOM : zoom;
 }
 
 static double point_size_m(const tela_report *report, const report_figure *figure)
@@ -153,6 +156,15 @@ static void add_keys(const tela_key *keys, const char *shape, tela_text *html)
     }
 }
 
+static void add_decade_ticks(const colour_scale *scale, tela_text *html)
+{
+    const int first = (int)ceil(log10(scale->low) - 1e-6),
+              last = (int)floor(log10(scale->high) + 1e-6);
+    for (int exponent = first; exponent <= last; exponent += 1 + (last - first) / 8)
+        tela_text_format(html, "<span style=\"left:%.1f%%\">%s</span>",
+                         100 * share_of(scale, pow(10, exponent)), tela_power_label(exponent).text);
+}
+
 /* At round values, and no closer than their labels allow. */
 static void add_ticks(const colour_scale *scale, tela_text *html)
 {
@@ -177,7 +189,10 @@ static void add_colour_bar(const colour_scale *scale, const char *unit, tela_tex
     for (int i = 0; i < STOPS; i++)
         tela_text_format(html, ",#%06x", (unsigned)scale->shades[i * (SHADES - 1) / (STOPS - 1)]);
     tela_text_add(html, ")\"></i><p>");
-    add_ticks(scale, html);
+    if (scale->logarithmic && scale->high > 5000 * scale->low)
+        add_decade_ticks(scale, html);
+    else
+        add_ticks(scale, html);
     tela_text_add(html, "</p></div><span>");
     tela_html_text(html, unit);
     if (scale->logarithmic) tela_text_add(html, unit[0] ? ", log scale" : "log scale");
@@ -207,7 +222,11 @@ static tela_status add_figure(const tela_report *report, const report_figure *fi
 
     tela_text_add(html, "<div class=\"view\">");
     add_heading(report, figure, html);
-    tela_text_format(html, "<div class=\"frames%s%s\">\n", figure->painted ? "" : " smooth",
+    const bool coarse = figure->width * zoom_of(figure) <= COARSE_SIDE;
+    tela_text_format(html, "<div class=\"frames%s%s\">\n",
+                     !figure->painted ? " smooth"
+                     : coarse         ? " coarse"
+                                      : "",
                      figure->width > 2.8 * figure->height ? " wide" : "");
     for (int frame = 0; frame < report->frame_count; frame++) {
         tela_text_add(html, "<figure>");
@@ -242,14 +261,19 @@ static void add_span(const tela_report *report, tela_box box, int axis, tela_tex
 static void add_place(const tela_report *report, const report_figure *figure, tela_text *html)
 {
     const tela_slice *slice = figure->slice;
-    const int normal = 3 - slice->across - slice->down;
+    const int normal = report_normal(slice);
     tela_text_add(html, "<p class=\"note\">");
-    if (report->outline->lattice.dimensions == 3)
+    if (report_thickness(slice) > 1) {
+        tela_text_add(html, "Along the line of sight, ");
+        add_span(report, slice->box, normal, html);
+        tela_text_add(html, ". ");
+    } else if (report->outline->lattice.dimensions == 3) {
         tela_text_format(html, "The plane %c = %.4g mm. ", 'x' + normal,
                          mm_at(report, slice->box.from[normal]));
+    }
     tela_text_add(html, "Across, ");
     add_span(report, slice->box, slice->across, html);
-    tela_text_add(html, "; downwards, ");
+    tela_text_add(html, slice->upside_down ? "; upwards, " : "; downwards, ");
     add_span(report, slice->box, slice->down, html);
     tela_text_add(html, ".");
     if (figure->stride > 1)
@@ -260,14 +284,14 @@ static void add_place(const tela_report *report, const report_figure *figure, te
 tela_status report_add_pictures(const tela_report *report, tela_text *html, tela_error *error)
 {
     if (report->frame_count == 0) return TELA_OK;
-    const int views = report->figure_count / report->slice_count;
-    for (int slice = 0; slice < report->slice_count; slice++) {
-        const report_figure *figures = report->figures + slice * views;
+    const report_figure *figure = report->figures, *end = figure + report->figure_count;
+    while (figure < end) {
+        const tela_slice *slice = figure->slice;
         tela_text_add(html, "<section>");
-        tela_html_wrap(html, "<h2>", report->slices[slice].title, "</h2>");
-        add_place(report, figures, html);
-        for (int view = 0; view < views; view++)
-            TELA_TRY(add_figure(report, &figures[view], html, error));
+        tela_html_wrap(html, "<h2>", slice->title, "</h2>");
+        add_place(report, figure, html);
+        for (; figure < end && figure->slice == slice; figure++)
+            TELA_TRY(add_figure(report, figure, html, error));
         tela_text_add(html, "</section>\n");
     }
     return TELA_OK;

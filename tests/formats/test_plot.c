@@ -22,9 +22,10 @@ typedef struct {
 } drawn_curve;
 
 /* Frees the series. */
-static drawn_curve draw(tela_series *series)
+static drawn_curve draw_on(tela_series *series, bool logarithmic)
 {
-    const tela_plot plot = {"title", 340, 240, series, 1, "hours", {{1}}, 1};
+    const tela_plot plot = {
+        "title", 340, 240, series, 1, "hours", {{1}}, 1, .logarithmic = logarithmic};
     tela_text svg = {0};
     tela_plot_svg(&plot, &svg);
     require(!strstr(svg.data, "nan") && !strstr(svg.data, "inf"), "%s", svg.data);
@@ -40,6 +41,11 @@ static drawn_curve draw(tela_series *series)
     tela_text_free(&svg);
     tela_series_free(series);
     return curve;
+}
+
+static drawn_curve draw(tela_series *series)
+{
+    return draw_on(series, false);
 }
 
 static void thinning_keeps_a_single_peak_and_trough(void **unused)
@@ -62,9 +68,11 @@ static void awkward_series_stay_inside_the_plot(void **unused)
     const double values[] = {0, -3, 1e-200, 1e200};
     for (int i = 0; i < TELA_COUNT(values); i++) {
         for (int rows = 1; rows <= 2; rows++) {
-            tela_series series = flat_series(rows, values[i]);
-            const drawn_curve curve = draw(&series);
-            assert_true(curve.points == 2 && curve.top >= 0 && curve.bottom <= 240);
+            for (int logarithmic = 0; logarithmic <= 1; logarithmic++) {
+                tela_series series = flat_series(rows, values[i]);
+                const drawn_curve curve = draw_on(&series, logarithmic);
+                assert_true(curve.points == 2 && curve.top >= 0 && curve.bottom <= 240);
+            }
         }
     }
 }
@@ -76,6 +84,24 @@ static void values_that_are_not_numbers_are_left_out(void **unused)
     series.values[3] = NAN;
     series.values[5] = INFINITY;
     assert_int_equal(draw(&series).points, 3);
+}
+
+/* The height, in pixels, of a fall from 1e6. */
+static double fall_to(double value)
+{
+    tela_series series = flat_series(2, 1e6);
+    series.values[3] = value;
+    const drawn_curve curve = draw_on(&series, true);
+    return curve.bottom - curve.top;
+}
+
+static void a_logarithmic_axis_spans_whole_decades_down_to_a_foot(void **unused)
+{
+    (void)unused;
+    const double full = fall_to(1e5);
+    assert_near(fall_to(pow(10, 5.5)), full / 2, 0.1);
+    assert_near(fall_to(pow(10, 2.5)), full * 3.5 / 4, 0.1);
+    assert_near(fall_to(1e-30), full, 0.1);
 }
 
 static void steps_are_round(void **unused)
@@ -93,6 +119,7 @@ int main(void)
         cmocka_unit_test(thinning_keeps_a_single_peak_and_trough),
         cmocka_unit_test(awkward_series_stay_inside_the_plot),
         cmocka_unit_test(values_that_are_not_numbers_are_left_out),
+        cmocka_unit_test(a_logarithmic_axis_spans_whole_decades_down_to_a_foot),
         cmocka_unit_test(steps_are_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,13 +4,6 @@
 #include "models/wound/patterns.h"
 #include "models/wound/pictures.h"
 
-static void add_size(tela_text *line, const tela_vector *size_um, int dimensions)
-{
-    for (int axis = 0; axis < dimensions; axis++)
-        tela_text_format(line, "%s%.4g", axis > 0 ? " × " : "", size_um->at[axis] / 1000);
-    tela_text_add(line, " mm");
-}
-
 static void add_treatment(tela_text *line, const tela_config *config)
 {
     static const char *const names[] = {[VOICE_REST] = "voice rest",
@@ -35,10 +28,10 @@ static void describe(const tela_config *config, const tela_outline *outline, tel
         cells += params->cells.kinds[kind].density * patches * patch * patch * patch;
 
     tela_text_add(line, severity > 0 ? "A wound of " : "An uninjured zone of ");
-    add_size(line, &params->wound.size, lattice->dimensions);
+    tela_describe_size(line, params->wound.size.at, lattice->dimensions);
     if (severity > 0 && severity < 1) tela_text_format(line, ", %.3g %% injured,", 100 * severity);
     tela_text_format(line, " in a %s of mucosa ", lattice->dimensions == 2 ? "sheet" : "block");
-    add_size(line, &params->tissue.size, lattice->dimensions);
+    tela_describe_size(line, params->tissue.size.at, lattice->dimensions);
     tela_text_add(line, ", ");
     add_treatment(line, config);
     tela_text_format(line, ". It is simulated as %s patches of %.3g µm and about %s ",
