@@ -4,7 +4,7 @@ list(TRANSFORM wound PREPEND wound/)
 
 set(lung)
 list(APPEND lung params.c)
-list(APPEND lung panels.c results.c)
+list(APPEND lung panels.c pictures.c results.c)
 list(APPEND lung anatomy.c cell_map.c foci.c grid.c)
 list(TRANSFORM lung PREPEND lung/)
 
