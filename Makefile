@@ -20,7 +20,7 @@ ctest = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=
 # A file's tests stay in one process, so the runs that they share are made once.
 pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
-.PHONY: build demo test quick sanitize lint format bench clean test-tools lint-tools
+.PHONY: build demo test test-long quick sanitize lint format bench clean test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -42,7 +42,10 @@ demo:
 
 test: test-tools build
 	$(call ctest,build)
-	$(pytest)
+	$(pytest) -m "not long"
+
+test-long: test-tools build
+	$(venv) -m pytest -m long
 
 quick: test-tools build
 	$(call ctest,build)
