@@ -1,0 +1,16 @@
+/* The readers behind tela_raster_read. Their messages follow the file's name: "is cut short". */
+#ifndef TELA_FORMATS_RASTER_READERS_H
+#define TELA_FORMATS_RASTER_READERS_H
+
+#include "formats/raster.h"
+
+/* NIfTI-1 in one file, gzipped or not. */
+tela_status tela_nifti_read(const char *path, tela_raster *raster, tela_error *error);
+
+/* The grey value or the first channel, as stored. The bottom row is y = 0. */
+tela_status tela_png_read(const char *path, tela_raster *raster, tela_error *error);
+
+/* What a file that starts with these bytes is, such as "a DICOM file", or NULL. */
+const char *tela_raster_identify(const unsigned char *start, size_t count);
+
+#endif
