@@ -73,6 +73,12 @@ TELA_RULE bool tela_happens(float mean, uint32_t word)
     return mean > 0 && tela_chance(mean, word) && tela_chance(1 - tela_exp(-(double)mean), word);
 }
 
+/* A count that a sum of independent chances with this mean all but never passes. */
+TELA_RULE double tela_ample(double mean)
+{
+    return mean + 10 * sqrt(mean) + 100;
+}
+
 /* Visits those of `count` trials that succeed, at the cost of one draw for each success:
  *
  *     for (tela_trials t = tela_trials_begin(p, n); tela_trials_next(&t, rng, id, purpose);)

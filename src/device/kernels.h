@@ -5,6 +5,10 @@
 
 #include "device/device.h"
 
+/* A member of such a table, for a loop of device/loop.h. */
+#define TELA_KERNEL(name, job_type) \
+    tela_status (*name)(const tela_device *, const job_type *, int64_t, tela_error *) /* NOLINT */
+
 #define TELA_DECLARE_KERNELS(type, name) \
     extern const type name##_baseline, name##_avx2, name##_avx512, name##_cuda
 

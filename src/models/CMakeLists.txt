@@ -3,13 +3,16 @@ set(wound anatomy.c check.c columns.c fields.c model.c panels.c params.c pattern
 list(TRANSFORM wound PREPEND wound/)
 
 set(lung)
-list(APPEND lung params.c)
+list(APPEND lung params.c simcov_config.c simcov_listing.c simcov_options.c simcov_output.c
+  simcov_samples.c)
 list(APPEND lung panels.c pictures.c results.c)
-list(APPEND lung anatomy.c cell_map.c foci.c grid.c)
+list(APPEND lung airway_tree.c airways.c anatomy.c cell_files.c cell_list.c cell_map.c foci.c grid.c
+  lobes.c scan.c)
+list(APPEND lung check.c columns.c fields.c model.c rates.c start.c step.c tiling.c)
 list(TRANSFORM lung PREPEND lung/)
 
 tela_layer(models
-  SOURCES models.c results.c ${wound} ${lung}
-  SIMD wound/cpu.c
-  CUDA wound/cuda.cu
+  SOURCES load.c models.c results.c ${wound} ${lung}
+  SIMD lung/cpu.c wound/cpu.c
+  CUDA lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

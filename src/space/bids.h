@@ -24,7 +24,7 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
     int64_t site;
     int64_t origin; /* the bidder's own site, unique in the step; the higher wins a tie */
-    uint32_t ticket;
+    uint64_t ticket;
     int32_t next; /* 1 + the next contestant in its chain, or 0 */
     int32_t cell; /* for the model */
 } tela_contestant;
@@ -124,7 +124,7 @@ TELA_RULE int32_t *tela_chain_of(const tela_bids *bids, int64_t site)
 }
 
 TELA_RULE void tela_enter_contest(const tela_bids *bids, int32_t index, tela_contestant contestant,
-                                  uint32_t ticket)
+                                  uint64_t ticket)
 {
     contestant.ticket = ticket;
     contestant.next = tela_exchange(tela_chain_of(bids, contestant.site), index + 1, TELA_SHARED);

@@ -1,5 +1,7 @@
 #include "space/shape.h"
 
+#include <stdio.h>
+
 /* A position that is a whole number of points in one unit may fall just short of it in another. */
 static const double slack = 1e-6;
 
@@ -21,6 +23,18 @@ tela_region tela_ellipsoid_region(const double centre[3], const double radius[3]
             first_point_from(centre[axis] + radius[axis] + 2 * slack, size[axis]);
     }
     return region;
+}
+
+tela_extent tela_extent_label(double spacing, const int size[3], int dimensions)
+{
+    tela_extent label;
+    const double mm = spacing * 1e3;
+    if (dimensions == 3)
+        (void)snprintf(label.text, sizeof label.text, "[%g mm, %g mm, %g mm]", size[0] * mm,
+                       size[1] * mm, size[2] * mm);
+    else
+        (void)snprintf(label.text, sizeof label.text, "[%g mm, %g mm]", size[0] * mm, size[1] * mm);
+    return label;
 }
 
 int tela_shape_dimensions(const tela_shape *shape)

@@ -10,6 +10,13 @@
 tela_region tela_ellipsoid_region(const double centre[3], const double radius[3], const int size[3],
                                   int dimensions);
 
+typedef struct {
+    char text[64];
+} tela_extent;
+
+/* For messages: "[0.6 mm, 0.9 mm]". */
+tela_extent tela_extent_label(double spacing, const int size[3], int dimensions);
+
 /* How many coordinates its points were given. */
 int tela_shape_dimensions(const tela_shape *shape);
 

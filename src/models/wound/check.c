@@ -120,12 +120,8 @@ static tela_status check_places(const tela_config *config, const wound_anatomy *
     const wound_params *params = config->params;
     const wound_plan *plan = &anatomy->plan;
     key_name key, world;
-    const double *size = params->tissue.size.at;
-    if (plan->dimensions == 3)
-        KEY_NAME(world, "[depth, along, up] within [%g mm, %g mm, %g mm]", size[0] / 1000,
-                 size[1] / 1000, size[2] / 1000);
-    else
-        KEY_NAME(world, "[depth, along] within [%g mm, %g mm]", size[0] / 1000, size[1] / 1000);
+    KEY_NAME(world, "[depth, along%s] within %s", plan->dimensions == 3 ? ", up" : "",
+             tela_extent_label(params->tissue.patch * 1e-6, plan->size, plan->dimensions).text);
 
     for (int probe = 0; probe < config->probes.count; probe++) {
         tela_point patch;

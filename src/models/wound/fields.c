@@ -1,5 +1,6 @@
 /* Reading the wound model's state from the host. */
 #include "models/wound/state.h"
+#include "space/reading.h"
 
 static const char *const flag_codes[] = {"no", "yes", NULL};
 static const char *const cell_codes[] = {"none",
@@ -32,36 +33,27 @@ const tela_field wound_fields[FIELDS] = {
     [FIELD_TISSUE] = {"tissue", "", "the kind of patch", tissue_codes},
 };
 
-static tela_status fill_view(const wound_state *wound, const wound_view *view, tela_error *error)
+typedef struct {
+    const wound_state *wound;
+    wound_view view;
+} reading;
+
+static tela_status fill_view(void *job, tela_error *error)
 {
-    TELA_TRY(
-        wound->kernels->view_points(wound->device, view, tela_span_points(&view->points), error));
-    if (view->field != FIELD_CELLS) return TELA_OK;
-    return wound->kernels->view_cells(wound->device, view, wound->world.cell_count, error);
+    const reading *read = job;
+    const wound_state *wound = read->wound;
+    TELA_TRY(wound->kernels->view_points(wound->device, &read->view,
+                                         tela_span_points(&read->view.window.points), error));
+    if (read->view.field != FIELD_CELLS) return TELA_OK;
+    return wound->kernels->view_cells(wound->device, &read->view, wound->world.cell_count, error);
 }
 
 tela_status wound_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
                              tela_error *error)
 {
     const wound_state *wound = state;
-    wound_view view = {.world = wound->world,
-                       .field = field,
-                       .stride = (int)(stride < WOUND_LONGEST_AXIS ? stride : WOUND_LONGEST_AXIS),
-                       .corner = {(int)box.from[0], (int)box.from[1], (int)box.from[2]}};
-    for (int axis = 0; axis < 3; axis++)
-        view.points.to[axis] = (int)(box.to[axis] - box.from[axis] + view.stride - 1) / view.stride;
-    if (wound->device->kind == TELA_DEVICE_CPU) {
-        view.values = values;
-        return fill_view(wound, &view, error);
-    }
-    const size_t bytes = (size_t)tela_span_points(&view.points) * sizeof *values;
-    tela_status status =
-        tela_device_reserve(wound->device, &view.values, bytes, "a field's values", error);
-    if (status == TELA_OK) status = fill_view(wound, &view, error);
-    if (status == TELA_OK)
-        status = tela_device_fetch(wound->device, values, view.values, bytes, error);
-    tela_device_release(wound->device, &view.values);
-    return status;
+    reading read = {wound, {wound->world, field, tela_view_of(box, stride, values)}};
+    return tela_fill_view(wound->device, &read.view.window, false, fill_view, &read, error);
 }
 
 tela_box wound_box_of(tela_span span)

@@ -22,25 +22,22 @@ typedef struct {
     wound_bid_run *runs;      /* by layer and tile along y: a block's part of `plain_bids` */
 } wound_auction;
 
-#define WOUND_LOOP(name, job_type) \
-    tela_status (*name)(const tela_device *, const job_type *, int64_t, tela_error *) /* NOLINT */
-
 typedef struct {
     tela_status (*bid)(const tela_device *, const wound_auction *, tela_error *);
     tela_status (*settle)(const tela_device *, const wound_auction *, tela_error *);
-    WOUND_LOOP(step_rows, wound_world);
-    WOUND_LOOP(enlist, wound_world);
-    WOUND_LOOP(count_cells, wound_world);
-    WOUND_LOOP(survey, wound_world);
-    WOUND_LOOP(seed, wound_seeding);
-    WOUND_LOOP(wake_for_cut, wound_cut);
-    WOUND_LOOP(cut_rows, wound_cut);
-    WOUND_LOOP(view_points, wound_view);
-    WOUND_LOOP(view_cells, wound_view);
-    WOUND_LOOP(read_probes, wound_probing);
-    WOUND_LOOP(hash_listed, wound_world);
-    WOUND_LOOP(hash_plain, wound_world);
-    WOUND_LOOP(hash_rows, wound_world);
+    TELA_KERNEL(step_rows, wound_world);
+    TELA_KERNEL(enlist, wound_world);
+    TELA_KERNEL(count_cells, wound_world);
+    TELA_KERNEL(survey, wound_world);
+    TELA_KERNEL(seed, wound_seeding);
+    TELA_KERNEL(wake_for_cut, wound_cut);
+    TELA_KERNEL(cut_rows, wound_cut);
+    TELA_KERNEL(view_points, wound_view);
+    TELA_KERNEL(view_cells, wound_view);
+    TELA_KERNEL(read_probes, wound_probing);
+    TELA_KERNEL(hash_listed, wound_world);
+    TELA_KERNEL(hash_plain, wound_world);
+    TELA_KERNEL(hash_rows, wound_world);
 } wound_kernels;
 
 TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);

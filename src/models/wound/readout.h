@@ -5,6 +5,7 @@
 
 #include "core/hash.h"
 #include "models/wound/world.h"
+#include "space/window.h"
 
 /* ---- Fields ---- */
 
@@ -52,36 +53,21 @@ TELA_RULE float wound_field_at(const wound_world *world, int field, tela_point p
 
 typedef struct {
     wound_world world;
-    int field, stride;
-    tela_point corner;
-    tela_span points; /* from zero */
-    float *values;
+    int field;
+    tela_window_view window;
 } wound_view;
 
 TELA_RULE void wound_view_point(const wound_view *view, int64_t index)
 {
-    const tela_point point = tela_span_point(&view->points, index);
-    const tela_point offset = {point.x * view->stride, point.y * view->stride,
-                               point.z * view->stride};
-    view->values[index] =
-        wound_field_at(&view->world, view->field, tela_point_plus(view->corner, offset));
+    view->window.values[index] =
+        wound_field_at(&view->world, view->field, tela_view_point(&view->window, index));
 }
 
 TELA_RULE void wound_view_cell(const wound_view *view, int64_t index)
 {
     const wound_cell cell = view->world.cells[index];
-    const tela_point here = wound_place_of(cell);
-    const int offset[3] = {here.x - view->corner.x, here.y - view->corner.y,
-                           here.z - view->corner.z};
-    int64_t point = 0;
-    TELA_UNROLL
-    for (int axis = 2; axis >= 0; axis--) {
-        if (offset[axis] < 0 || offset[axis] / view->stride >= view->points.to[axis] ||
-            offset[axis] % view->stride != 0)
-            return;
-        point = point * view->points.to[axis] + offset[axis] / view->stride;
-    }
-    view->values[point] = wound_cell_code(cell);
+    const int64_t point = tela_view_index(&view->window, wound_place_of(cell));
+    if (point >= 0) view->window.values[point] = wound_cell_code(cell);
 }
 
 /* A probe reads the fields up to and including the damage. */

@@ -23,7 +23,7 @@ static tela_status place_cells(wound_state *wound, tela_error *error)
     const double *agents = wound->anatomy.agents;
     const double listed = agents[NEUTROPHIL] + agents[MACROPHAGE] +
                           (wound->world.keeps_plain ? 0 : agents[FIBROBLAST]);
-    TELA_TRY(wound_reserve_cells(wound, wound_ample(listed), error));
+    TELA_TRY(wound_reserve_cells(wound, tela_ample(listed), error));
     wound_seeding seeding = {.world = wound->world};
     memcpy(seeding.up_to, wound->anatomy.up_to, sizeof seeding.up_to);
     TELA_TRY(

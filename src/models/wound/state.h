@@ -52,8 +52,6 @@ tela_status wound_cut_region(wound_state *wound, const tela_region *region, doub
 
 /* storage.c */
 double wound_memory_estimate(const tela_config *config, const wound_anatomy *anatomy);
-/* A count that a sum of independent chances with this mean all but never passes. */
-double wound_ample(double mean);
 tela_status wound_reserve_world(wound_state *wound, tela_error *error);
 tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error);
 tela_status wound_reserve_contest(wound_state *wound, tela_error *error);

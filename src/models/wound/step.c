@@ -13,7 +13,7 @@ static tela_status move_cells(wound_state *wound, tela_error *error)
     const double recruits =
         fmin(wound_most_recruitment(&world->rules), 1) * wound->anatomy.capillary_patches;
     TELA_TRY(
-        wound_reserve_cells(wound, world->cell_count + daughters + wound_ample(recruits), error));
+        wound_reserve_cells(wound, world->cell_count + daughters + tela_ample(recruits), error));
 
     const int halo =
         tela_max((int)wound_longest_move(&world->rules), tela_diffusion_halo(wound->diffusion));

@@ -6,11 +6,6 @@
 /* Places in the list, and in a contest, are 32-bit. */
 static const double longest_list = INT32_MAX;
 
-double wound_ample(double mean)
-{
-    return mean + 10 * sqrt(mean) + 100;
-}
-
 static size_t chain_bytes(const wound_plan *plan)
 {
     return ((size_t)(wound_word_count(plan) * TELA_WORD >> TELA_CHAIN_BITS) + 1) * sizeof(int32_t);

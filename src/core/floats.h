@@ -1,0 +1,93 @@
+/* As many floats as one instruction works on: a vector on a CPU, and one in a GPU's thread. A rule
+ * that is written with these gives the same bits at any width. */
+#ifndef TELA_CORE_FLOATS_H
+#define TELA_CORE_FLOATS_H
+
+#include "core/rule.h"
+
+#ifdef __CUDACC__
+
+typedef float tela_floats;
+
+TELA_RULE tela_floats tela_at_most(tela_floats values, float most)
+{
+    return values < most ? values : most;
+}
+
+TELA_RULE tela_floats tela_zero_below(tela_floats values, float least)
+{
+    return values >= least ? values : 0;
+}
+
+#else
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#if defined __AVX512F__
+enum { TELA_FLOATS = 16 };
+#elif defined __AVX__
+enum { TELA_FLOATS = 8 };
+#else
+enum { TELA_FLOATS = 4 };
+#endif
+
+typedef float tela_floats __attribute__((vector_size(TELA_FLOATS * sizeof(float))));
+typedef int32_t tela_floats_mask __attribute__((vector_size(sizeof(tela_floats))));
+
+TELA_RULE tela_floats tela_floats_of(float value)
+{
+    return value - (tela_floats){0};
+}
+
+TELA_RULE tela_floats tela_floats_load(const float *from)
+{
+    tela_floats values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+TELA_RULE void tela_floats_store(float *to, tela_floats values)
+{
+    memcpy(to, &values, sizeof values);
+}
+
+TELA_RULE tela_floats tela_at_most(tela_floats values, float most)
+{
+    const tela_floats limit = tela_floats_of(most);
+#if defined __AVX512F__
+    return _mm512_min_ps(values, limit);
+#elif defined __AVX__
+    return _mm256_min_ps(values, limit);
+#elif defined __SSE2__
+    return _mm_min_ps(values, limit);
+#else
+    const tela_floats_mask under = values < limit;
+    return (tela_floats)(((tela_floats_mask)values & under) | ((tela_floats_mask)limit & ~under));
+#endif
+}
+
+TELA_RULE tela_floats tela_zero_below(tela_floats values, float least)
+{
+    return (tela_floats)((tela_floats_mask)values & (values >= least));
+}
+
+/* A bit for each that is above zero. */
+TELA_RULE uint32_t tela_positive_bits(tela_floats values)
+{
+#if defined __AVX512F__
+    return _mm512_cmp_ps_mask(values, tela_floats_of(0), _CMP_GT_OQ);
+#elif defined __AVX__
+    return (uint32_t)_mm256_movemask_ps((tela_floats)(values > 0));
+#elif defined __SSE2__
+    return (uint32_t)_mm_movemask_ps((tela_floats)(values > 0));
+#else
+    const tela_floats_mask bits = (values > 0) & (tela_floats_mask){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* Reading the lung model's state from the host. */
+#include "models/lung/state.h"
+#include "space/reading.h"
+
+static const char *const state_codes[] = {"no cell",   "healthy", "incubating", "expressing",
+                                          "apoptotic", "dead",    NULL};
+static const char *const t_cell_codes[] = {"none", "a T cell", NULL};
+
+const tela_field lung_fields[FIELDS] = {
+    [VIRIONS] = {"virions", "", "virions in the voxel"},
+    [CHEMOKINE] = {"chemokine", "", "inflammatory signal, from 0 to 1"},
+    [FIELD_CELL_STATE] = {"cell_state", "", "the state of the voxel's epithelial cell",
+                          state_codes},
+    [FIELD_T_CELLS] = {"t_cells", "", "whether the voxel holds a T cell", t_cell_codes},
+};
+
+typedef struct {
+    const lung_state *lung;
+    lung_view view;
+} reading;
+
+/* As if the infection had reached nothing. An item is a row of the window. */
+static void fill_untouched(const void *job, int64_t begin, int64_t end)
+{
+    const reading *read = job;
+    const tela_window_view *window = &read->view.window;
+    const int width = window->points.to[0], at_once = window->stride == 1 ? TELA_WORD : 1;
+    for (int64_t row = begin; row < end; row++) {
+        float *values = window->values + row * width;
+        memset(values, 0, (size_t)width * sizeof *values);
+        tela_point voxel = tela_view_point(window, row * width);
+        for (int x = 0; read->view.field == FIELD_CELL_STATE && x < width;
+             x += at_once, voxel.x += at_once * window->stride)
+            TELA_EACH_BIT(
+                n, lung_cells_along(&read->lung->anatomy, voxel, tela_min(at_once, width - x)))
+                values[x + n] = HEALTHY;
+    }
+}
+
+static tela_status fill_from_tiles(void *job, tela_error *error)
+{
+    const reading *read = job;
+    const lung_state *lung = read->lung;
+    return lung->kernels->view_rows(lung->device, &read->view,
+                                    (int64_t)(lung->tiling.published - 1) * LUNG_ROWS, error);
+}
+
+tela_status lung_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
+                            tela_error *error)
+{
+    const lung_state *lung = state;
+    reading read = {lung, {lung->world, field, tela_view_of(box, stride, values)}};
+    tela_parallel(lung->device, fill_untouched, &read, tela_span_rows(&read.view.window.points),
+                  64);
+    return tela_fill_view(lung->device, &read.view.window, true, fill_from_tiles, &read, error);
+}
+
+tela_status lung_extent(void *state, tela_box *box, tela_error *error)
+{
+    (void)error;
+    const lung_state *lung = state;
+    const int *size = lung->anatomy.size;
+    const tela_span all = {.to = {size[0], size[1], size[2]}};
+    /* Cells that are not everywhere are worth seeing whole. */
+    const tela_span span = lung->anatomy.map || tela_span_points(&lung->tiling.reached) == 0
+                               ? all
+                               : lung->tiling.reached;
+    *box = (tela_box){{span.from[0], span.from[1], span.from[2]},
+                      {span.to[0], span.to[1], span.to[2]}};
+    return TELA_OK;
+}
+
+tela_status lung_hash(void *state, uint64_t *hash, tela_error *error)
+{
+    const lung_state *lung = state;
+    const lung_world *world = &lung->world;
+    TELA_TRY(tela_device_zero(lung->device, &world->tally->hash, sizeof *hash, error));
+    TELA_TRY(lung->kernels->hash_rows(lung->device, world,
+                                      (int64_t)lung->tiling.published * LUNG_ROWS, error));
+    TELA_TRY(lung->kernels->hash_t_cells(lung->device, world, world->t_cell_count, error));
+    TELA_TRY(tela_device_fetch(lung->device, hash, &world->tally->hash, sizeof *hash, error));
+    if (lung->blood > 0) *hash += tela_hash(RECORD_BLOOD, (uint64_t)lung->blood);
+    return TELA_OK;
+}

@@ -1,0 +1,31 @@
+/* A viral infection of the lung and the response of T cells, after SIMCoV (Moses et al., 2021). */
+#include "models/lung/panels.h"
+#include "models/lung/results.h"
+#include "models/lung/state.h"
+
+static double step_s(const tela_config *config)
+{
+    (void)config;
+    return 60;
+}
+
+static tela_status results(void *state, json_t *numbers, tela_error *error)
+{
+    const lung_state *lung = state;
+    return lung_results(lung->series, lung->anatomy.focus_count, numbers, error);
+}
+
+const tela_model lung_model = {
+    .schema = LUNG_SCHEMA,
+    .step_s = step_s,
+    .check = lung_check,
+    .create = lung_create,
+    .advance = lung_advance,
+    .act = lung_act,
+    .read_field = lung_read_field,
+    .extent = lung_extent,
+    .hash = lung_hash,
+    .results = results,
+    .destroy = lung_destroy,
+    .panels = &lung_panels,
+};

@@ -1,0 +1,45 @@
+/* From a scenario's parameters to the rules of one step. */
+#include "models/lung/state.h"
+
+/* A level below this would soon be too small for a processor's quick arithmetic. */
+static const double least_floor = 1e-30;
+
+static const float most_virions = 125000;
+
+double lung_steps_in(double minutes)
+{
+    return fmin(floor(minutes + 0.5 + 1e-6), LUNG_NEVER);
+}
+
+static lung_substance substance_of(double lost, double diffusion, double floor, float cap)
+{
+    return (lung_substance){(float)(1 - lost), (float)(1 - diffusion), (float)diffusion,
+                            (float)fmin(fmax(floor, least_floor), 1e30), cap};
+}
+
+lung_rules lung_rules_of(const lung_params *params, int64_t step)
+{
+    const lung_virus_params *virus = &params->virus;
+    const lung_chemokine_params *chemokine = &params->chemokine;
+    const double antibodies =
+        (double)step >= lung_steps_in(params->antibodies.delay) ? params->antibodies.factor : 1;
+    const double production = fmin(virus->production, 1e30);
+    return (lung_rules){
+        .substances = {substance_of(virus->clearance * antibodies, virus->diffusion, virus->floor,
+                                    most_virions),
+                       substance_of(chemokine->decay, chemokine->diffusion, chemokine->floor, 1)},
+        .infectivity = (float)virus->infectivity,
+        .guarded_infectivity = (float)(virus->infectivity * params->interferon.infectivity_factor),
+        .virions_shed = (float)production,
+        .guarded_virions_shed = (float)(production * params->interferon.production_factor),
+        .chemokine_shed = (float)chemokine->production,
+        .lives = {[INCUBATING] = lung_steps_in(params->epithelium.incubation),
+                  [EXPRESSING] = lung_steps_in(params->epithelium.expressing),
+                  [APOPTOTIC] = lung_steps_in(params->epithelium.apoptosis)},
+        .arrival_level = chemokine->floor > 0 ? (float)fmax(chemokine->floor, least_floor) : 0,
+        .tissue_life = lung_steps_in(params->t_cells.tissue_life),
+        .binding = (int32_t)lung_steps_in(params->t_cells.binding),
+        .binding_probability = (float)params->t_cells.binding_probability,
+        .follow_gradient = params->t_cells.follow_gradient,
+    };
+}

@@ -1,0 +1,115 @@
+/* The biology of the lung model: values in, values out. Lengths are in voxels and times in steps.
+ * docs/lung.md gives the same rules as equations. */
+#ifndef TELA_LUNG_RULES_H
+#define TELA_LUNG_RULES_H
+
+#include "core/floats.h"
+#include "core/lanes.h"
+#include "core/poisson.h"
+#include "models/lung/names.h"
+
+/* One purpose for each use of chance. A draw's id is a voxel's. */
+enum {
+    DRAW_BLOOD,
+    DRAW_ARRIVAL,
+    DRAW_T_CELL_LIFE,
+    DRAW_BINDING,
+    DRAW_MOVE,
+    DRAW_TICKET,
+    DRAW_CELL_LIFE, /* with the state that it is a life of added */
+    DRAW_EXPOSURE = DRAW_CELL_LIFE + CELL_STATES,
+    DRAW_RARE_EXPOSURE,
+    DRAW_NEXT_INFECTION
+};
+
+typedef struct {
+    float kept;           /* by decay */
+    float stays, spreads; /* 1 - D and D */
+    float floor, cap;
+} lung_substance;
+
+/* The scenario's parameters, as they stand in this step. A guarded voxel has some chemokine. */
+typedef struct {
+    lung_substance substances[SUBSTANCES];
+    float infectivity, guarded_infectivity;
+    float virions_shed, guarded_virions_shed, chemokine_shed;
+    double lives[CELL_STATES]; /* the means for the three infected states */
+
+    double arrival; /* the chance that T cells try a voxel */
+    float arrival_level;
+    double tissue_life;
+    int32_t binding;
+    float binding_probability;
+    bool follow_gradient;
+} lung_rules;
+
+#define LUNG_NEVER 0x7fffffff
+
+/* The step at which a life that starts now ends. */
+TELA_RULE int32_t lung_end_of_life(double mean, tela_rng rng, uint64_t id, uint32_t purpose)
+{
+    const int64_t life = tela_poisson(mean, rng, id, purpose),
+                  end = rng.step + (life > 1 ? life : 1);
+    return end < LUNG_NEVER ? (int32_t)end : LUNG_NEVER;
+}
+
+/* ---- Epithelial cells ---- */
+
+/* When a cell that enters `state` in this step next changes. An apoptotic one may die at once. */
+TELA_RULE int32_t lung_due(const lung_rules *rules, int state, tela_rng rng, uint64_t id)
+{
+    return lung_end_of_life(rules->lives[state], rng, id, DRAW_CELL_LIFE + state) -
+           (state == APOPTOTIC);
+}
+
+TELA_RULE double lung_infection_chance(const lung_rules *rules, float virions, float chemokine)
+{
+    const double chance =
+        (double)(chemokine > 0 ? rules->guarded_infectivity : rules->infectivity) * virions;
+    return chance < 1 ? chance : 1;
+}
+
+/* These two are for eight voxels, with `sheds` 1 or 0 for each. */
+TELA_RULE tela_lanes lung_virions_after_shedding(const lung_rules *rules, tela_lanes sheds,
+                                                 tela_lanes virions, tela_lanes chemokine)
+{
+    const float change = rules->guarded_virions_shed - rules->virions_shed;
+    return virions + sheds * (rules->virions_shed + change * tela_lanes_positive(chemokine));
+}
+
+TELA_RULE tela_lanes lung_chemokine_after_shedding(const lung_rules *rules, tela_lanes sheds,
+                                                   tela_lanes chemokine)
+{
+    const tela_lanes raised = chemokine + rules->chemokine_shed * sheds;
+    return -1.0F * tela_lanes_max(-1.0F * raised, tela_lanes_of(-1));
+}
+
+/* ---- Virions and chemokine ---- */
+
+TELA_RULE tela_floats lung_decayed(lung_substance rule, int substance, tela_floats level)
+{
+    return substance == CHEMOKINE ? tela_zero_below(rule.kept * level, rule.floor)
+                                  : rule.kept * level;
+}
+
+/* `share` is `spreads` over the voxels in the block, and `block` the sum over them. */
+TELA_RULE tela_floats lung_diffused(lung_substance rule, tela_floats level, tela_floats share,
+                                    tela_floats block)
+{
+    return tela_zero_below(tela_at_most(rule.stays * level + share * block, rule.cap), rule.floor);
+}
+
+/* ---- T cells ---- */
+
+/* An incubating cell shows more as its time draws near. */
+TELA_RULE float lung_detection_chance(const lung_rules *rules, bool incubating, int32_t steps_left)
+{
+    const float shows =
+        incubating ? tela_maxf(0, 1 - ((float)steps_left + 1) / (float)rules->lives[INCUBATING])
+                   : 1;
+    return rules->binding_probability * shows;
+}
+
+enum { LUNG_GRADIENT_PICKS = 5 };
+
+#endif

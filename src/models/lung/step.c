@@ -1,0 +1,223 @@
+/* A step of the lung model, as the host sees it; and its events. The host keeps the blood and the
+ * list of tiles, and waits for the device once a step. All memory is found before anything changes,
+ * so a step that finds none leaves the last one whole. */
+#include "models/lung/state.h"
+#include "space/buckets.h"
+
+_Static_assert(sizeof(lung_t_cell) == TELA_RECORD_BYTES, "T cells are sorted as records");
+
+/* Steps between putting idle tiles to sleep and sorting the T cells. No result depends on it. */
+enum { TIDY_EVERY = 64 };
+
+static tela_status sort_t_cells(lung_state *lung, tela_error *error)
+{
+    const char *label = "the T cells";
+    lung_world *world = &lung->world;
+    const size_t count = (size_t)world->t_cell_count;
+    if (count == 0) return TELA_OK;
+    TELA_TRY(
+        tela_device_reserve(lung->device, &lung->keys, count * sizeof *lung->keys, label, error));
+    TELA_TRY(tela_device_reserve(lung->device, &lung->sorted, count * sizeof *lung->sorted, label,
+                                 error));
+    TELA_TRY(tela_device_reserve(lung->device, &lung->buckets,
+                                 (size_t)lung->tiling.published * sizeof *lung->buckets, label,
+                                 error));
+    const lung_keying keying = {world->t_cells, lung->keys};
+    const tela_sorting sorting = {world->t_cells,      lung->sorted,  lung->keys,
+                                  world->t_cell_count, lung->buckets, lung->tiling.published};
+    TELA_TRY(lung->kernels->key_t_cells(lung->device, &keying, world->t_cell_count, error));
+    TELA_TRY(tela_sort_into_buckets(lung->device, &sorting, &lung->sort_scratch, error));
+    lung_t_cell *unsorted = world->t_cells;
+    world->t_cells = lung->sorted;
+    lung->sorted = unsorted;
+    world->t_cell_count = (int32_t)lung->t_cells;
+    return TELA_OK;
+}
+
+/* Grants what the last step asked for. With no floor to the chemokine, T cells arrive anywhere. */
+static tela_status arrange_tiles(lung_state *lung, tela_error *error)
+{
+    const bool everywhere = lung->world.rules.arrival_level == 0;
+    if (lung->steps % TIDY_EVERY == TIDY_EVERY - 1) {
+        if (!everywhere) TELA_TRY(lung_rest_tiles(&lung->tiling, error));
+        TELA_TRY(sort_t_cells(lung, error));
+    }
+    for (int64_t i = 0; i < lung->requests.count; i++)
+        TELA_TRY(lung_grant(&lung->tiling, lung->requests.at[i], error));
+    lung->requests.count = 0;
+    if (everywhere) TELA_TRY(lung_wake_every_tile(&lung->tiling, error));
+    return TELA_OK;
+}
+
+/* ---- Foci ---- */
+
+static tela_status add_focus(lung_state *lung, tela_point voxel, tela_error *error)
+{
+    int64_t site = 0;
+    TELA_TRY(lung_reach_voxel(&lung->tiling, voxel, &site, error));
+    const lung_request request = {(int32_t)(site / LUNG_VOXELS),
+                                  lung_directions_around(&lung->tiling, site)};
+    TELA_TRY(lung_grant(&lung->tiling, request, error));
+    return TELA_APPEND(&lung->sites, site, "the foci", error);
+}
+
+static tela_status add_region(lung_state *lung, const tela_region *region, tela_error *error)
+{
+    const tela_span *span = &region->span;
+    for (int z = span->from[2]; z < span->to[2]; z++)
+        for (int y = span->from[1]; y < span->to[1]; y++)
+            for (int x = span->from[0]; x < span->to[0]; x += TELA_WORD)
+                TELA_EACH_BIT(n,
+                              lung_cells_along(&lung->anatomy, (tela_point){x, y, z}, TELA_WORD)) {
+                    const tela_point voxel = {x + (int)n, y, z};
+                    if (tela_region_holds(region, voxel)) TELA_TRY(add_focus(lung, voxel, error));
+                }
+    return TELA_OK;
+}
+
+/* Wakes the tiles of this step's foci, and lists their sites. */
+static tela_status gather_foci(lung_state *lung, tela_error *error)
+{
+    for (int64_t i = 0; i < lung->infections.count; i++)
+        TELA_TRY(add_region(lung, &lung->infections.at[i], error));
+    lung->infections.count = 0;
+    const lung_focus *foci = lung->anatomy.foci;
+    for (int64_t first = lung->next_focus; lung->next_focus < lung->anatomy.focus_count;
+         lung->next_focus++) {
+        const lung_focus *focus = &foci[lung->next_focus];
+        if (focus->step > lung->steps) break;
+        if (lung->next_focus == first || memcmp(focus, focus - 1, sizeof *focus) != 0)
+            TELA_TRY(add_focus(lung, focus->voxel, error));
+    }
+    TELA_TRY(lung_publish_tiles(&lung->tiling, error));
+    if (lung->sites.count == 0) return TELA_OK;
+    return tela_device_store(lung->device, &lung->device_sites, lung->sites.at,
+                             (size_t)lung->sites.count * sizeof *lung->sites.at, "the foci", error);
+}
+
+static tela_status inoculate(lung_state *lung, tela_error *error)
+{
+    const lung_inoculum inoculum = {lung->world, lung->device_sites,
+                                    (float)lung->params->infection.virions};
+    const int64_t count = lung->sites.count;
+    lung->sites.count = 0;
+    return lung->kernels->inoculate(lung->device, &inoculum, count, error);
+}
+
+tela_status lung_start_foci(lung_state *lung, int64_t *voxels, tela_error *error)
+{
+    TELA_TRY(gather_foci(lung, error));
+    *voxels = lung->sites.count;
+    return inoculate(lung, error);
+}
+
+/* ---- The step ---- */
+
+/* Before any leave for the tissue. */
+static int64_t blood_after_turnover(const lung_state *lung)
+{
+    const lung_t_cell_params *params = &lung->params->t_cells;
+    const double made = (double)lung->steps > lung_steps_in(params->delay) ? params->generation : 0;
+    const tela_draw draw = tela_random(lung->world.rng, 0, DRAW_BLOOD);
+    const double blood = fmin((double)lung->blood + floor(made + tela_unit(draw.word[2])), 1e18);
+    return (int64_t)(blood -
+                     fmin(floor(blood / lung_steps_in(params->blood_life) + tela_fine_unit(draw)),
+                          blood));
+}
+
+static tela_status make_room(lung_state *lung, tela_error *error)
+{
+    const char *label = "the T cells";
+    tela_device *device = lung->device;
+    lung_world *world = &lung->world;
+    const double room =
+        world->t_cell_count + tela_ample(world->rules.arrival * LUNG_VOXELS * world->awake_count);
+    if (room > INT32_MAX)
+        return tela_fail(error, TELA_NO_MEMORY, "cannot hold %s T cells on one device",
+                         tela_count_label(room).text);
+    world->room = (int32_t)room;
+    const size_t count = (size_t)world->t_cell_count,
+                 chain_bytes = ((size_t)lung->tiling.published * LUNG_VOXELS >> TELA_CHAIN_BITS) *
+                               sizeof(int32_t);
+    TELA_TRY(tela_device_reserve(device, &world->t_cells, (size_t)world->room * sizeof(lung_t_cell),
+                                 label, error));
+    TELA_TRY(tela_device_reserve(device, &world->targets, count * sizeof(int64_t), label, error));
+    TELA_TRY(tela_device_reserve(device, &world->bids.contestants, count * sizeof(tela_contestant),
+                                 label, error));
+    TELA_TRY(tela_device_reserve(device, &world->bids.chains, chain_bytes, label, error));
+    TELA_TRY(tela_device_reserve(device, &world->requests,
+                                 (count + SUBSTANCES * (size_t)world->awake_count) *
+                                     sizeof(lung_request),
+                                 "the tiles", error));
+    if (lung->tally.contestants > 0)
+        TELA_TRY(tela_device_zero(device, world->bids.chains, chain_bytes, error));
+    return tela_device_zero(device, world->tally, sizeof(lung_tally), error);
+}
+
+static tela_status fetch_requests(lung_state *lung, tela_error *error)
+{
+    const lung_request none = {0};
+    while (lung->requests.count < lung->tally.requests)
+        TELA_TRY(TELA_APPEND(&lung->requests, none, "the tiles", error));
+    return tela_device_fetch(lung->device, lung->requests.at, lung->world.requests,
+                             (size_t)lung->requests.count * sizeof none, error);
+}
+
+static tela_status take_stock(lung_state *lung, int64_t blood, tela_error *error)
+{
+    lung_world *world = &lung->world;
+    const lung_tally *tally = &lung->tally;
+    TELA_TRY(
+        tela_device_fetch(lung->device, &lung->tally, world->tally, sizeof lung->tally, error));
+    if (world->t_cell_count + tally->arrivals > world->room)
+        return tela_fail(
+            error, TELA_DIVERGED,
+            "far more T cells arrived in one step than chance allows; try another seed");
+    world->t_cell_count += (int32_t)tally->arrivals;
+    lung->t_cells += tally->arrivals - tally->deaths;
+    lung->blood = blood > tally->arrivals ? blood - tally->arrivals : 0;
+    lung->reported_blood = blood;
+    for (int state = 0; state < CELL_STATES; state++)
+        lung->cells[state] += tally->cells.change[state];
+    world->rng.step = (uint32_t)++lung->steps;
+    return fetch_requests(lung, error);
+}
+
+static tela_status step(lung_state *lung, tela_error *error)
+{
+    lung_world *world = &lung->world;
+    const int64_t blood = blood_after_turnover(lung);
+    world->rules = lung_rules_of(lung->params, lung->steps);
+    world->rules.arrival = 1 - tela_exp(-(double)blood / lung->anatomy.lung_voxels);
+
+    TELA_TRY(arrange_tiles(lung, error));
+    TELA_TRY(gather_foci(lung, error));
+    TELA_TRY(make_room(lung, error));
+
+    TELA_TRY(inoculate(lung, error));
+    TELA_TRY(lung->kernels->step(lung->device, world, error));
+    return take_stock(lung, blood, error);
+}
+
+tela_status lung_advance(void *state, int64_t steps, int64_t *done, tela_error *error)
+{
+    lung_state *lung = state;
+    for (*done = 0; *done < steps; ++*done) {
+        const tela_status status = step(lung, error);
+        /* So that the series ends where the run does. */
+        if (status == TELA_NO_MEMORY && !tela_series_due(lung->series, lung->steps))
+            (void)lung_add_row(lung, NULL);
+        TELA_TRY(status);
+        if (tela_series_due(lung->series, lung->steps)) TELA_TRY(lung_add_row(lung, error));
+    }
+    return TELA_OK;
+}
+
+tela_status lung_act(void *state, const tela_event *event, tela_error *error)
+{
+    lung_state *lung = state;
+    lung->params = event->params;
+    if (event->act == TELA_EVENT_SET) return TELA_OK;
+    return TELA_APPEND(&lung->infections, lung_event_region(&lung->anatomy, event), "the foci",
+                       error);
+}
