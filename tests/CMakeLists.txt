@@ -8,8 +8,10 @@ function(tela_test name library)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE ${library} PkgConfig::CMOCKA)
   add_test(NAME ${folder}/${name} COMMAND ${target})
+  # Some tests keep more threads than there are cores, which must not spin while they wait.
+  set_property(TEST ${folder}/${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-foreach(folder core device scenario formats space models/wound run)
+foreach(folder core device scenario formats space models/lung models/wound run)
   add_subdirectory(${folder})
 endforeach()

@@ -1,5 +1,6 @@
 /* Tela's own functions against the C library's. */
 #include "check.h"
+#include "core/exact_sum.h"
 #include "core/random.h"
 
 static double uniform(uint64_t id)
@@ -40,12 +41,23 @@ static void each_bit_is_visited_once(void **unused)
     assert_int_equal(tela_highest_bit(seen), 31);
 }
 
+static void a_sum_keeps_the_smallest_beside_the_largest(void **unused)
+{
+    (void)unused;
+    tela_exact_sum sum = {{0}};
+    for (int i = 0; i < 1000; i++) tela_sum_add(&sum, 1e-10F);
+    assert_near(tela_sum_value(&sum) / (1000.0 * 1e-10F), 1, 1e-9);
+    tela_sum_add(&sum, 123456.75F);
+    assert_near(tela_sum_value(&sum), 123456.75 + 1e-7, 1e-10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exp_and_log_are_good_to_the_last_digits),
         cmocka_unit_test(rounding_agrees_on_both_sides_of_zero),
         cmocka_unit_test(each_bit_is_visited_once),
+        cmocka_unit_test(a_sum_keeps_the_smallest_beside_the_largest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

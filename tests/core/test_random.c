@@ -1,4 +1,5 @@
 #include "check.h"
+#include "core/poisson.h"
 #include "core/random_batch.h"
 
 /* The known answers for Philox4x32-10 that its authors publish with Random123. */
@@ -67,6 +68,29 @@ static void a_rate_becomes_its_probability(void **unused)
     assert_true(tela_happens(1e30F, UINT32_MAX));
 }
 
+static void poisson_numbers_have_their_distribution(void **unused)
+{
+    (void)unused;
+    enum { DRAWS = 100000, BINS = 40 };
+    static const double means[] = {0.5, 9.9, 10, 45, 480, 1e6};
+    for (int m = 0; m < TELA_COUNT(means); m++) {
+        const double mean = means[m];
+        const int width = (int)ceil(sqrt(mean) / 4),
+                  first = (int)fmax(0, mean - BINS * width / 2.0);
+        int counts[BINS] = {0};
+        for (uint64_t id = 0; id < DRAWS; id++) {
+            const int64_t k = tela_poisson(mean, (tela_rng){5, 0}, id, 0);
+            if (k >= first && k < first + BINS * width) counts[(k - first) / width]++;
+        }
+        for (int bin = 0; bin < BINS; bin++) {
+            double expected = 0;
+            for (int k = first + bin * width; k < first + (bin + 1) * width; k++)
+                expected += DRAWS * exp(k * log(mean) - mean - lgamma(k + 1));
+            assert_near(counts[bin], expected, 4.5 * sqrt(expected) + 1);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +98,7 @@ int main(void)
         cmocka_unit_test(a_batch_is_the_same_as_single_draws),
         cmocka_unit_test(skipping_ahead_gives_each_trial_its_chance),
         cmocka_unit_test(a_rate_becomes_its_probability),
+        cmocka_unit_test(poisson_numbers_have_their_distribution),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* A viral infection of the lung and the response of T cells, after SIMCoV (Moses et al., 2021). */
 #include "models/lung/panels.h"
 #include "models/lung/results.h"
+#include "models/lung/simcov.h"
 #include "models/lung/state.h"
 
 static double step_s(const tela_config *config)
@@ -28,4 +29,6 @@ const tela_model lung_model = {
     .results = results,
     .destroy = lung_destroy,
     .panels = &lung_panels,
+    .writer = &lung_simcov_writer,
+    .whole_without_memory = true,
 };

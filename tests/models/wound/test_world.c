@@ -2,18 +2,10 @@
  * fields hold, and neither the device, the threads nor the shortcuts change a bit. */
 #include <stdio.h>
 
-#include "check.h"
-#include "core/random.h"
-#include "devices.h"
+#include "models/worlds.h"
 #include "models/wound/names.h"
 
 enum { WORLDS = 12, STEPS = 30 };
-
-static double pick(int world, uint32_t what, double low, double high)
-{
-    return low + (high - low) *
-                     tela_unit(tela_random((tela_rng){2024, 0}, (uint64_t)world, what).word[0]);
-}
 
 /* Small, crowded and hurried, so that every rule has its turn within a few steps. `more` adds
  * events. */
@@ -40,34 +32,7 @@ static tela_sim *create_world(int world, const char *more, tela_options options)
         world % 4 == 0 ? pick(world, 5, 0, 100) : 900, pick(world, 6, 20, 400),
         pick(world, 7, 10, 200), pick(world, 8, 3000, 60000), pick(world, 9, 10, 3000), more);
     assert_in_range(length, 1, sizeof text - 1);
-    tela_scenario *scenario = NULL;
-    tela_sim *sim = NULL;
-    assert_ok(tela_scenario_parse(text, "random.yaml", &scenario, &error));
-    assert_ok(tela_sim_create(scenario, &options, &sim, &error));
-    tela_scenario_destroy(scenario);
-    return sim;
-}
-
-static const tela_options one_thread = {.device = TELA_DEVICE_CPU, .threads = 1};
-
-static float *read_all(tela_sim *sim, const char *field, int64_t stride, size_t *count)
-{
-    const tela_box box = tela_sim_lattice(sim);
-    *count = 1;
-    for (int axis = 0; axis < 3; axis++) *count *= (size_t)((box.to[axis] + stride - 1) / stride);
-    float *values = malloc(*count * sizeof *values);
-    require(values, "out of memory");
-    assert_ok(tela_sim_read_field(sim, field, box, stride, values, &error));
-    return values;
-}
-
-static double latest(const tela_sim *sim, const char *column)
-{
-    const tela_series_view series = tela_sim_series(sim);
-    int c = 0;
-    while (c < series.columns && strcmp(series.names[c], column) != 0) c++;
-    require(c < series.columns, "no column %s", column);
-    return series.values[(series.rows - 1) * series.columns + c];
+    return create_from(text, options);
 }
 
 static void assert_fields_match_series(tela_sim *sim)
@@ -111,25 +76,6 @@ static void the_series_counts_what_the_fields_hold(void **unused)
         tela_sim_destroy(sim);
     }
     assert_true(divisions > 1000);
-}
-
-static void assert_same_state(tela_sim *a, tela_sim *b)
-{
-    uint64_t hashes[2];
-    assert_ok(tela_sim_hash(a, &hashes[0], &error));
-    assert_ok(tela_sim_hash(b, &hashes[1], &error));
-    assert_int_equal(hashes[0], hashes[1]);
-    const tela_series_view first = tela_sim_series(a), second = tela_sim_series(b);
-    assert_memory_equal(first.values, second.values,
-                        (size_t)(first.rows * first.columns) * sizeof(double));
-    for (int field = 0; tela_sim_field_name(a, field); field++) {
-        size_t count = 0;
-        float *mine = read_all(a, tela_sim_field_name(a, field), 3, &count);
-        float *theirs = read_all(b, tela_sim_field_name(a, field), 3, &count);
-        assert_memory_equal(mine, theirs, count * sizeof *mine);
-        free(mine);
-        free(theirs);
-    }
 }
 
 static void assert_same_run(int world, const char *more, tela_options options)

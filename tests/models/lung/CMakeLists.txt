@@ -1,0 +1,1 @@
+tela_test(world tela_run)

@@ -1,0 +1,163 @@
+/* Properties of whole simulations, over seeded random worlds: the tiles give what a plain dense
+ * grid does, the series counts what the fields hold, and neither the device nor the threads change
+ * a bit. */
+#include <stdio.h>
+
+#include "models/lung/names.h"
+#include "models/worlds.h"
+
+enum { WORLDS = 12, STEPS = 400 };
+
+static const double virus_diffusion = 0.6, clearance = 0.1, virus_floor = 1e-6;
+
+/* Hurried, with floors so high that tiles wake, sleep and wake again. */
+static tela_sim *create_world(int world, double infectivity, tela_options options)
+{
+    char height[32] = "", text[2048];
+    const bool block = world % 3 == 0;
+    if (block) (void)snprintf(height, sizeof height, ", %d um", 5 * (int)pick(world, 0, 2, 19));
+    const int length = snprintf(
+        text, sizeof text,
+        "model: lung\nseed: %d\nduration: %d min\noutput: {series: 1 min}\n"
+        "tissue: {size: [%d um, %d um%s], lung_size: [1 mm, 1 mm, 1 mm]}\n"
+        "infection: {foci: 3, placement: random, sites: [{position: [160 um, 155 um, 0 um]}, "
+        "{position: [0 um, 0 um, 0 um], at: 250 min}]}\n"
+        "epithelium: {incubation: %d min, expressing: 20 min, apoptosis: %d min}\n"
+        "virus: {infectivity: %g, production: 2, clearance: %g, diffusion: %g, floor: %g}\n"
+        "chemokine: {production: 0.4, decay: 0.2, floor: %g}\n"
+        "interferon: {infectivity_factor: 0.7, production_factor: 0.8}\n"
+        "t_cells: {generation: %d, delay: 30 min, blood_life: 40 min, tissue_life: 50 min, "
+        "binding: 3 min,\n"
+        "  binding_probability: 0.6, follow_gradient: %s}\n",
+        world, STEPS, 5 * (int)pick(world, 1, 33, block ? 80 : 260),
+        5 * (int)pick(world, 2, 33, block ? 50 : 260), height, (int)pick(world, 3, 1, 14),
+        (int)pick(world, 4, 1, 9), infectivity, clearance, virus_diffusion, virus_floor,
+        world % 7 == 5 ? 0 : 1e-3, (int)pick(world, 5, 500, 6000), world % 2 ? "true" : "false");
+    assert_in_range(length, 1, sizeof text - 1);
+    return create_from(text, options);
+}
+
+static double mean_of_block(const float *levels, const int64_t size[3], int64_t voxel)
+{
+    const int64_t at[3] = {voxel % size[0], voxel / size[0] % size[1], voxel / size[0] / size[1]};
+    double sum = 0, count = 0;
+    for (int way = 0; way < 27; way++) {
+        const int64_t x = at[0] + way % 3 - 1, y = at[1] + way / 3 % 3 - 1, z = at[2] + way / 9 - 1;
+        if (x < 0 || y < 0 || z < 0 || x >= size[0] || y >= size[1] || z >= size[2]) continue;
+        sum += levels[x + size[0] * (y + size[1] * z)];
+        count++;
+    }
+    return sum / count;
+}
+
+static void tiles_step_a_field_as_a_dense_grid_does(void **unused)
+{
+    (void)unused;
+    for (int world = 0; world < 6; world++) {
+        tela_sim *sim = create_world(world, 0, one_thread);
+        const tela_box grid = tela_sim_lattice(sim);
+        for (int round = 0; round < 20; round++) {
+            size_t count = 0;
+            float *before = read_all(sim, "virions", 1, &count);
+            assert_ok(tela_sim_step(sim, 1, &error));
+            float *after = read_all(sim, "virions", 1, &count);
+            for (size_t i = 0; i < count; i++) {
+                const double level = (1 - clearance) *
+                                     ((1 - virus_diffusion) * before[i] +
+                                      virus_diffusion * mean_of_block(before, grid.to, (int64_t)i));
+                if (fabs(level / virus_floor - 1) > 1e-5)
+                    assert_near(after[i], level < virus_floor ? 0 : level, 1e-6 * level);
+            }
+            free(before);
+            free(after);
+            assert_ok(tela_sim_step(sim, round, &error));
+        }
+        tela_sim_destroy(sim);
+    }
+}
+
+static void assert_fields_match_series(tela_sim *sim)
+{
+    static const char *const states[] = {"healthy", "incubating", "expressing", "apoptotic",
+                                         "dead"};
+    size_t count = 0;
+    float *cells = read_all(sim, "cell_state", 1, &count),
+          *t_cells = read_all(sim, "t_cells", 1, &count);
+    float *virions = read_all(sim, "virions", 1, &count),
+          *chemokine = read_all(sim, "chemokine", 1, &count);
+    double by_state[CELL_STATES] = {0}, sums[4] = {0};
+    for (size_t i = 0; i < count; i++) {
+        by_state[(int)cells[i]]++;
+        sums[0] += virions[i];
+        sums[1] += chemokine[i];
+        sums[2] += t_cells[i]; /* two on one voxel would count once */
+        sums[3] += chemokine[i] > 0 || cells[i] > HEALTHY;
+    }
+    for (int state = HEALTHY; state < CELL_STATES; state++)
+        assert_near(latest(sim, states[state - HEALTHY]), by_state[state], 0);
+    assert_near(latest(sim, "virions"), sums[0], 1e-6 * sums[0]);
+    assert_near(latest(sim, "chemokine"), sums[1], 1e-6 * sums[1]);
+    assert_near(latest(sim, "t_cells_tissue"), sums[2], 0);
+    assert_near(latest(sim, "affected_voxels"), sums[3], 0);
+    free(cells);
+    free(t_cells);
+    free(virions);
+    free(chemokine);
+}
+
+static void the_series_counts_what_the_fields_hold(void **unused)
+{
+    (void)unused;
+    double apoptotic = 0;
+    for (int world = 0; world < WORLDS; world++) {
+        tela_sim *sim = create_world(world, 0.03, one_thread);
+        for (int step = 0; step < STEPS; step += 50) {
+            assert_fields_match_series(sim);
+            assert_ok(tela_sim_step(sim, 50, &error));
+            apoptotic += latest(sim, "apoptotic");
+        }
+        tela_sim_destroy(sim);
+    }
+    assert_true(apoptotic > 1000);
+}
+
+static void assert_same_run(int world, tela_options options)
+{
+    tela_sim *usual = create_world(world, 0.03, one_thread),
+             *other = create_world(world, 0.03, options);
+    for (int step = 0; step < STEPS; step += 100) {
+        assert_ok(tela_sim_step(usual, 100, &error));
+        assert_ok(tela_sim_step(other, 100, &error));
+        assert_same_state(usual, other);
+    }
+    tela_sim_destroy(usual);
+    tela_sim_destroy(other);
+}
+
+static void threads_and_vectors_change_nothing(void **unused)
+{
+    (void)unused;
+    for (int world = 0; world < WORLDS; world++)
+        assert_same_run(world, (tela_options){.device = TELA_DEVICE_CPU,
+                                              .threads = 2 + world % 3,
+                                              .simd = (tela_simd)(world % 4),
+                                              .keep_threads = true});
+}
+
+static void a_gpu_gives_the_same_bits(void **unused)
+{
+    (void)unused;
+    tela_device_close(open_or_skip(&on_gpu));
+    for (int world = 0; world < 4 * WORLDS; world++) assert_same_run(world, on_gpu);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tiles_step_a_field_as_a_dense_grid_does),
+        cmocka_unit_test(the_series_counts_what_the_fields_hold),
+        cmocka_unit_test(threads_and_vectors_change_nothing),
+        cmocka_unit_test(a_gpu_gives_the_same_bits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
