@@ -46,8 +46,9 @@ def pixels_of(page: Element, description: str, scratch: Path) -> NDArray[np.int6
 
 
 def colour_of(page: Element, label: str) -> int:
-    (key,) = [item for item in page.iter("li") if text_of(item) == label]
-    return int(key[0].attrib["style"].split("#")[1], 16)
+    keys = [item[0] for item in page.iter("li") if text_of(item) == label]
+    (style,) = {key.attrib["style"] for key in keys if "style" in key.attrib}
+    return int(style.split("#")[1], 16)
 
 
 def assert_stands_alone(page: Element) -> None:
