@@ -48,22 +48,25 @@ typedef struct {
     tela_simd simd;
     size_t memory_limit; /* bytes of state on the device; 0: what is free */
     void (*warn)(void *user, const char *message);
-    void *user; /* passed to `warn` */
-bool keep_threads; /* use all `threads` even while other programs make that slower */
+    void *user;        /* passed to `warn` */
+    bool keep_threads; /* use all `threads` even while other programs make that slower */
 } tela_options;
 
 /* ---- Scenarios ---- */
 
 typedef struct tela_scenario tela_scenario;
 
-/* Reads a YAML file. Values are checked when the scenario is used, after any overrides. */
+/* Reads a YAML file, or SIMCoV's if the name ends in .config or .conf. Values are checked when the
+ * scenario is used, after any overrides. */
 tela_status tela_scenario_load(const char *path, tela_scenario **scenario, tela_error *error);
 
-/* The same from memory. `name` stands for the file in messages. */
+/* Reads YAML from memory. `name` stands for the file in messages, and paths start from its folder.
+ */
 tela_status tela_scenario_parse(const char *text, const char *name, tela_scenario **scenario,
                                 tela_error *error);
 
-/* Overrides one key, such as "wound.size.0", with a YAML value, such as "1 mm". */
+/* Overrides one key, such as "wound.size.0", with a YAML value, such as "1 mm". The lung model also
+ * takes SIMCoV's options, such as "dim" with "200,160,1". */
 tela_status tela_scenario_set(tela_scenario *scenario, const char *key, const char *value,
                               tela_error *error);
 
@@ -74,6 +77,10 @@ tela_status tela_scenario_check(const tela_scenario *scenario, const tela_option
 
 /* The scenario as YAML, with every default and override filled in. */
 tela_status tela_scenario_yaml(const tela_scenario *scenario, char **text, tela_error *error);
+
+/* The run folder that the scenario names, as a SIMCoV config may. *text is NULL if it names none.
+ */
+tela_status tela_scenario_folder(const tela_scenario *scenario, char **text, tela_error *error);
 
 void tela_scenario_destroy(tela_scenario *scenario); /* accepts NULL */
 
@@ -160,7 +167,8 @@ typedef struct {
     void *user; /* passed to `progress` */
 } tela_run_options;
 
-/* Runs a scenario and writes its run folder. If `text` is not NULL it gets a few lines of results
+/* Runs a scenario and writes its run folder. A lung run that fails with TELA_NO_MEMORY on the way
+ * still completes it, with the results so far. If `text` is not NULL it gets a few lines of results
  * for a person to read. */
 tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,
                      tela_error *error);

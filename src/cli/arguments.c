@@ -1,11 +1,14 @@
 #include "cli/arguments.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/number.h"
 #include "run/words.h"
+#include "scenario/spelling.h"
 
 static const struct {
     const char *name, *operand, *help;
@@ -35,6 +38,7 @@ typedef enum {
     FLAG_DEVICE,
     FLAG_THREADS,
     FLAG_SIMD,
+    FLAG_MEMORY_LIMIT,
     FLAG_FORCE,
     FLAG_QUIET,
     FLAG_JSON,
@@ -58,6 +62,9 @@ static const struct {
     [FLAG_THREADS] = {"--threads", "N", RUN | CHECK, "CPU threads (default: one for each core)"},
     [FLAG_SIMD] = {"--simd", "LEVEL", RUN | CHECK,
                    "the widest vector instructions to use: baseline, avx2 or avx512"},
+    [FLAG_MEMORY_LIMIT] =
+        {"--memory-limit", "SIZE", RUN | CHECK,
+         "the most memory for the state, such as 4GB (default: all that is free)"},
     [FLAG_FORCE] = {"--force", NULL, RUN, "replace the results of an earlier run in the folder"},
     [FLAG_QUIET] = {"--quiet", NULL, RUN | CHECK, "print only warnings and errors"},
     [FLAG_JSON] = {"--json", NULL, DESCRIBE, "print JSON"},
@@ -112,6 +119,29 @@ static tela_status read_threads(const char *text, int *threads, tela_error *erro
     return TELA_OK;
 }
 
+/* "500MB", "1.5 GiB", "4G" or plain bytes. */
+static tela_status read_size(const char *text, size_t *size, tela_error *error)
+{
+    static const char prefixes[] = "kmgt";
+    double bytes = 0;
+    const char *unit = tela_number_read(text, &bytes);
+    if (unit) {
+        unit += strspn(unit, " ");
+        const char *prefix = *unit ? strchr(prefixes, tela_lower(*unit)) : NULL;
+        if (prefix) {
+            const bool binary = tela_lower(*++unit) == 'i';
+            bytes *= pow(binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
+            unit += binary;
+        }
+        if (tela_lower(*unit) == 'b') unit++;
+    }
+    if (!unit || *unit || !(bytes >= 1 && bytes < (double)SIZE_MAX))
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "--memory-limit needs a size such as 500MB or 4GiB, not \"%s\"", text);
+    *size = (size_t)bytes;
+    return TELA_OK;
+}
+
 static tela_status apply_flag(cli_request *request, cli_flag flag, const char *value,
                               tela_error *error)
 {
@@ -123,6 +153,7 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
     case FLAG_SET: return read_assignment(request, value, error);
     case FLAG_SEED: return add_override(request, "seed", strlen("seed"), value, error);
     case FLAG_THREADS: return read_threads(value, &request->sim.threads, error);
+    case FLAG_MEMORY_LIMIT: return read_size(value, &request->sim.memory_limit, error);
     case FLAG_DEVICE:
         if (strcmp(value, "gpu") == 0) value = "cuda"; /* the nearest word would be "cpu" */
         TELA_TRY(choose("device", value, devices, &index, error));
@@ -253,7 +284,7 @@ void cli_request_free(cli_request *request)
 
 static void add_entry(tela_text *text, const char *name, const char *value, const char *help)
 {
-    const int width = 17 - (int)strlen(name);
+    const int width = 18 - (int)strlen(name);
     tela_text_format(text, "  %s %-*s %s\n", name, width, value ? value : "", help);
 }
 

@@ -22,9 +22,17 @@ static tela_status load_scenario(const cli_request *request, tela_scenario **sce
     return TELA_OK;
 }
 
-/* runs/NAME for any/where/NAME.yaml */
-static tela_status default_folder(const char *scenario_path, tela_path *folder, tela_error *error)
+/* The one that the scenario names, or else runs/NAME for any/where/NAME.yaml */
+static tela_status default_folder(const tela_scenario *scenario, const char *scenario_path,
+                                  tela_path *folder, tela_error *error)
 {
+    char *named = NULL;
+    TELA_TRY(tela_scenario_folder(scenario, &named, error));
+    if (named) {
+        const tela_status status = tela_path_format(folder, error, "%s", named);
+        tela_free(named);
+        return status;
+    }
     const char *slash = strrchr(scenario_path, '/');
     const char *name = slash ? slash + 1 : scenario_path;
     const char *dot = strrchr(name + strspn(name, "."), '.');
@@ -45,7 +53,7 @@ static tela_status run_or_check(const cli_request *request, const tela_scenario 
 
     tela_path folder;
     if (!options.folder) {
-        TELA_TRY(default_folder(request->operand, &folder, error));
+        TELA_TRY(default_folder(scenario, request->operand, &folder, error));
         options.folder = folder.text;
     }
     cli_catch_signals();

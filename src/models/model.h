@@ -76,11 +76,16 @@ typedef struct tela_model {
     tela_status (*results)(void *state, json_t *results, tela_error *error);
 
     /* If not NULL, gives a series finer than the output's, for the report. */
-const tela_series *(*history)(void *state);
+    const tela_series *(*history)(void *state);
 
-void (*destroy)(void *state); /* accepts NULL */
+    void (*destroy)(void *state); /* accepts NULL */
 
     const struct tela_panels *panels; /* its part of report.html; see models/panels.h */
+    const struct tela_writer *writer; /* its own files, or NULL; see models/writer.h */
+
+    /* After `advance` fails with TELA_NO_MEMORY the state is still whole, at the last step done,
+     * and can be read. A run then ends with all its results so far. */
+    bool whole_without_memory;
 } tela_model;
 
 /* The built-in models, ending with NULL. */

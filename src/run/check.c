@@ -1,5 +1,6 @@
 /* What can be said of a scenario without building it. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "run/arguments.h"
 #include "run/c_locale.h"
@@ -92,6 +93,28 @@ static tela_status fill_in(const tela_scenario *scenario, char **text, tela_erro
     tela_config_write(config, &yaml);
     tela_config_destroy(config);
     return tela_text_finish(&yaml, text, error);
+}
+
+static tela_status find_folder(const tela_scenario *scenario, char **text, tela_error *error)
+{
+    const tela_model *model = NULL;
+    TELA_TRY(tela_model_of(scenario, &model, error));
+    tela_config *config = NULL;
+    TELA_TRY(tela_config_create(scenario, &model->schema, &config, error));
+    const bool named = config->folder != NULL;
+    if (named) *text = strdup(config->folder);
+    tela_config_destroy(config);
+    return named && !*text ? tela_out_of_memory(error, "the folder's name") : TELA_OK;
+}
+
+tela_status tela_scenario_folder(const tela_scenario *scenario, char **text, tela_error *error)
+{
+    TELA_REQUIRE(text, error);
+    *text = NULL;
+    TELA_REQUIRE(scenario, error);
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    return tela_locale_leave(locale, find_folder(scenario, text, error));
 }
 
 tela_status tela_scenario_yaml(const tela_scenario *scenario, char **text, tela_error *error)

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#include "models/writer.h"
 
 /* The summary is first, so that a folder cleared only in part never looks complete. */
 static const char *const result_names[] = {TELA_SUMMARY_FILE, TELA_SUMMARY_FILE TELA_PARTIAL,
@@ -26,6 +29,41 @@ static bool holds(const tela_folder *folder, const char *name)
 {
     struct stat about;
     return fstatat(folder->lock, name, &about, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* ---- The models' own files ---- */
+
+/* Of all models, since the earlier run may have been of another. NULL past the last. */
+static const tela_own_files *own_files(int index)
+{
+    for (const tela_model *const *model = tela_models; *model; model++) {
+        const tela_writer *writer = (*model)->writer;
+        for (int i = 0; writer && writer->files[i].pattern; i++)
+            if (index-- == 0) return &writer->files[i];
+    }
+    return NULL;
+}
+
+static DIR *list_folder(const tela_folder *folder, const char *name)
+{
+    tela_path path;
+    return tela_folder_path(folder, name, &path, NULL) == TELA_OK ? opendir(path.text) : NULL;
+}
+
+static const char *next_match(DIR *listing, const tela_own_files *files)
+{
+    const struct dirent *entry = readdir(listing);
+    while (entry && fnmatch(files->pattern, entry->d_name, 0) != 0) entry = readdir(listing);
+    return entry ? entry->d_name : NULL;
+}
+
+static bool holds_any(const tela_folder *folder, const tela_own_files *files)
+{
+    DIR *listing = list_folder(folder, files->folder);
+    if (!listing) return false;
+    const bool found = next_match(listing, files) != NULL;
+    (void)closedir(listing); /* it was only read */
+    return found;
 }
 
 /* ---- Claiming ---- */
@@ -66,6 +104,11 @@ static const char *name_in_the_way(const tela_folder *folder)
     for (int i = 0; i < TELA_COUNT(result_names); i++)
         if (holds(folder, result_names[i])) return result_names[i];
     if (holds(folder, TELA_SCENARIO_FILE)) return TELA_SCENARIO_FILE;
+    for (int i = 0; own_files(i); i++) {
+        const tela_own_files *files = own_files(i);
+        if (holds_any(folder, files))
+            return strcmp(files->folder, ".") == 0 ? files->pattern : files->folder;
+    }
     return holds(folder, TELA_FIELDS_FOLDER) ? TELA_FIELDS_FOLDER : NULL;
 }
 
@@ -149,28 +192,50 @@ static tela_status remove_snapshots(const tela_folder *folder, tela_error *error
     return status;
 }
 
-static bool wrote_scenario(const tela_folder *folder)
+static bool starts_with(const tela_folder *folder, const char *name, const char *mark)
 {
-    const int descriptor = openat(folder->lock, TELA_SCENARIO_FILE, O_RDONLY | O_CLOEXEC);
+    const int descriptor = openat(folder->lock, name, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return false;
-    char start[sizeof TELA_SCENARIO_MARK] = "";
+    char start[64] = "";
     const bool was_read = read(descriptor, start, sizeof start - 1) > 0;
     (void)close(descriptor); /* it was only read */
-    return was_read && strcmp(start, TELA_SCENARIO_MARK) == 0;
+    return was_read && after(start, mark);
 }
 
-static tela_status keep_users_scenario(const tela_folder *folder, const tela_device *device,
-                                       tela_error *error)
+/* Renames NAME.SUFFIX to NAME.original.SUFFIX, unless Tela wrote it. */
+static tela_status keep_users_file(const tela_folder *folder, const char *name, const char *mark,
+                                   const tela_device *device, tela_error *error)
 {
-    if (!holds(folder, TELA_SCENARIO_FILE) || wrote_scenario(folder)) return TELA_OK;
-    char name[48] = "scenario.original.yaml";
-    for (int copy = 2; holds(folder, name); copy++)
-        (void)snprintf(name, sizeof name, "scenario.original-%d.yaml", copy);
-    if (renameat(folder->lock, TELA_SCENARIO_FILE, folder->lock, name) != 0)
-        return tela_file_fail(error, "rename " TELA_SCENARIO_FILE " in", folder->path.text);
-    tela_warn(device, "the run writes its own " TELA_SCENARIO_FILE ", so yours is now %s/%s",
-              folder->path.text, name);
+    if (!holds(folder, name) || starts_with(folder, name, mark)) return TELA_OK;
+    const int stem = (int)strcspn(name, ".");
+    tela_path kept;
+    TELA_TRY(tela_path_format(&kept, error, "%.*s.original%s", stem, name, name + stem));
+    for (int copy = 2; holds(folder, kept.text); copy++)
+        TELA_TRY(
+            tela_path_format(&kept, error, "%.*s.original-%d%s", stem, name, copy, name + stem));
+    if (renameat(folder->lock, name, folder->lock, kept.text) != 0)
+        return tela_file_fail(error, "rename a file in", folder->path.text);
+    tela_warn(device, "the run writes its own %s, so yours is now %s/%s", name, folder->path.text,
+              kept.text);
     return TELA_OK;
+}
+
+static tela_status remove_own_files(const tela_folder *folder, const tela_own_files *files,
+                                    const tela_device *device, tela_error *error)
+{
+    if (files->mark) TELA_TRY(keep_users_file(folder, files->pattern, files->mark, device, error));
+    DIR *listing = list_folder(folder, files->folder);
+    if (!listing) return TELA_OK;
+    tela_status status = TELA_OK;
+    bool removed = false;
+    for (const char *name = NULL; status == TELA_OK && (name = next_match(listing, files));) {
+        removed = unlinkat(dirfd(listing), name, 0) == 0;
+        if (!removed)
+            status = tela_file_fail(error, "remove the old results in", folder->path.text);
+    }
+    (void)closedir(listing);                                                /* it was only read */
+    if (removed) (void)unlinkat(folder->lock, files->folder, AT_REMOVEDIR); /* if it is empty */
+    return status;
 }
 
 tela_status tela_folder_clear(const tela_folder *folder, const tela_device *device,
@@ -183,5 +248,7 @@ tela_status tela_folder_clear(const tela_folder *folder, const tela_device *devi
             return tela_file_fail(error, "remove", path.text);
     }
     TELA_TRY(remove_snapshots(folder, error));
-    return keep_users_scenario(folder, device, error);
+    for (int i = 0; own_files(i); i++)
+        TELA_TRY(remove_own_files(folder, own_files(i), device, error));
+    return keep_users_file(folder, TELA_SCENARIO_FILE, TELA_SCENARIO_MARK, device, error);
 }

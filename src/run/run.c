@@ -8,6 +8,7 @@
 #include "run/arguments.h"
 #include "run/c_locale.h"
 #include "run/catalog.h"
+#include "run/inputs.h"
 #include "run/json.h"
 #include "run/report.h"
 #include "run/snapshot.h"
@@ -23,6 +24,7 @@ typedef struct {
     tela_folder folder;
     char *scenario_yaml;
     tela_csv *csv;
+    void *writer; /* of the model's own files, or NULL */
     tela_report *report;
     tela_outcome outcome;
     double started_s; /* on the clock */
@@ -56,12 +58,34 @@ static tela_status prepare(run_state *run, const tela_model *model, const tela_s
     TELA_TRY(tela_report_create(model, setup->config, &setup->outline, setup->steps, setup->step_s,
                                 &run->report, error));
     run->outcome.snapshots = json_array();
-    if (!run->outcome.snapshots) return tela_out_of_memory(error, "the list of snapshots");
+    return run->outcome.snapshots ? TELA_OK : tela_out_of_memory(error, "the list of snapshots");
+}
+
+static tela_status write_scenario(run_state *run, tela_error *error)
+{
+    const tela_setup *setup = &run->sim->setup;
+    TELA_TRY(tela_inputs_keep(setup->config, &run->folder, error));
     tela_text yaml = {0};
     tela_text_format(&yaml, TELA_SCENARIO_MARK " %s in format %d. Running it repeats the run.\n",
                      tela_version(), TELA_FORMAT_VERSION);
     tela_config_write(setup->config, &yaml);
-    return tela_text_finish(&yaml, &run->scenario_yaml, error);
+    TELA_TRY(tela_text_finish(&yaml, &run->scenario_yaml, error));
+    return write_text(run, TELA_SCENARIO_FILE, run->scenario_yaml, error);
+}
+
+static const tela_writer *writer_of(const run_state *run)
+{
+    return run->sim->setup.model->writer;
+}
+
+static tela_status open_writer(run_state *run, tela_error *error)
+{
+    if (!writer_of(run)) return TELA_OK;
+    tela_writing writing = tela_setup_writing(&run->sim->setup);
+    writing.series = &run->sim->series;
+    writing.state = run->sim->state;
+    writing.folder = run->folder.path.text;
+    return writer_of(run)->open(&writing, &run->writer, error);
 }
 
 static void warn_of_little_disk(const run_state *run)
@@ -79,10 +103,11 @@ static tela_status start_folder(run_state *run, tela_error *error)
 {
     TELA_TRY(tela_folder_clear(&run->folder, run->sim->setup.device, error));
     warn_of_little_disk(run);
-    TELA_TRY(write_text(run, TELA_SCENARIO_FILE, run->scenario_yaml, error));
+    TELA_TRY(write_scenario(run, error));
     tela_path path;
     TELA_TRY(tela_folder_path(&run->folder, TELA_SERIES_FILE, &path, error));
-    return tela_csv_open(path.text, &run->sim->series, &run->csv, error);
+    TELA_TRY(tela_csv_open(path.text, &run->sim->series, &run->csv, error));
+    return open_writer(run, error);
 }
 
 /* ---- The loop ---- */
@@ -97,7 +122,7 @@ static tela_status record(run_state *run, bool is_last, tela_error *error)
         TELA_TRY(tela_report_capture(run->report, sim->state, sim->done, error));
     if (plan->wanted && (is_last || (plan->every > 0 && sim->done % plan->every == 0)))
         TELA_TRY(tela_snapshot_take(sim, &run->folder, run->outcome.snapshots, error));
-    return TELA_OK;
+    return run->writer ? writer_of(run)->record(run->writer, sim->done, is_last, error) : TELA_OK;
 }
 
 /* A batch, or fewer if something needs to see the state sooner. */
@@ -109,7 +134,9 @@ static int64_t steps_to_take(const run_state *run)
     int64_t steps = run->batch;
     if (to_picture > 0 && to_picture < steps) steps = to_picture;
     if (every > 0 && every - sim->done % every < steps) steps = every - sim->done % every;
-    return steps;
+    const int64_t to_write =
+        run->writer ? writer_of(run)->steps_to_wait(run->writer, sim->done) : steps;
+    return to_write < steps ? to_write : steps;
 }
 
 static tela_status step_batch(run_state *run, tela_error *error)
@@ -152,16 +179,32 @@ static tela_status end_on_a_row(run_state *run, tela_error *error)
     return step_batch(run, error);
 }
 
-static tela_status simulate(run_state *run, tela_error *error)
+static tela_status take_all_steps(run_state *run, tela_error *error)
 {
-    run->outcome.setup_s = elapsed_s(run);
-    TELA_TRY(record(run, false, error));
     while (may_go_on(run) && tela_sim_steps_left(run->sim) > 0) {
         TELA_TRY(step_batch(run, error));
         TELA_TRY(record(run, false, error));
     }
-    TELA_TRY(end_on_a_row(run, error));
-    return record(run, true, error);
+    return end_on_a_row(run, error);
+}
+
+static tela_status simulate(run_state *run, tela_error *error)
+{
+    const tela_sim *sim = run->sim;
+    run->outcome.setup_s = elapsed_s(run);
+    TELA_TRY(record(run, false, error));
+    const tela_status status = take_all_steps(run, error);
+    if (status == TELA_OK) return record(run, true, error);
+    if (!sim->whole) return status;
+
+    tela_error missed;
+    if (record(run, true, &missed) != TELA_OK)
+        tela_warn(sim->setup.device, "the last step's snapshot is missing: %s", missed.message);
+    tela_error_prefix(error,
+                      "stopped after %" PRId64 " of %" PRId64
+                      " steps, with the results so far in \"%.200s\": ",
+                      sim->done, sim->steps, run->folder.path.text);
+    return status;
 }
 
 /* ---- After the last step ---- */
@@ -169,7 +212,7 @@ static tela_status simulate(run_state *run, tela_error *error)
 static tela_status read_results(run_state *run, tela_error *error)
 {
     tela_sim *sim = run->sim;
-    if (sim->failed) return TELA_OK;
+    if (sim->failed && !sim->whole) return TELA_OK;
     TELA_TRY(tela_sim_hash(sim, &run->outcome.hash, error));
     run->outcome.results = json_object();
     if (!run->outcome.results) return tela_out_of_memory(error, "the results");
@@ -185,6 +228,13 @@ static tela_status close_series(run_state *run, tela_error *error)
     return flushed == TELA_OK ? closed : flushed;
 }
 
+static tela_status close_writer(run_state *run, tela_error *error)
+{
+    void *writer = run->writer;
+    run->writer = NULL;
+    return writer ? writer_of(run)->close(writer, error) : TELA_OK;
+}
+
 static tela_status summarise(run_state *run, json_t **summary, tela_error *error)
 {
     run->outcome.wall_s = elapsed_s(run);
@@ -194,15 +244,16 @@ static tela_status summarise(run_state *run, json_t **summary, tela_error *error
 
 static tela_status write_report(run_state *run, tela_error *error)
 {
-    if (run->outcome.failure) return TELA_OK;
+    if (run->outcome.failure && !(run->sim->whole && run->outcome.results)) return TELA_OK;
     json_t *summary = NULL;
     TELA_TRY(summarise(run, &summary, error));
     tela_text page = {0};
     char *html = NULL;
     const tela_model *model = run->sim->setup.model;
-const tela_series *series = model->history ? model->history(run->sim->state) : &run->sim->series;
-tela_status status = tela_report_write(run->report, series, summary,
-                                           run->scenario_yaml, &page, error);
+    const tela_series *series =
+        model->history ? model->history(run->sim->state) : &run->sim->series;
+    tela_status status =
+        tela_report_write(run->report, series, summary, run->scenario_yaml, &page, error);
     tela_text_format(&page, "<!-- Written by Tela %s in format %d. -->\n", tela_version(),
                      TELA_FORMAT_VERSION);
     if (status == TELA_OK) status = tela_text_finish(&page, &html, error);
@@ -228,8 +279,8 @@ static tela_status write_summary(run_state *run, tela_error *error)
  * is last, so a folder that has one is complete. */
 static tela_status finish_folder(run_state *run, tela_status status, tela_error *error)
 {
-    static tela_status (*const stages[])(run_state *, tela_error *) = {close_series, read_results,
-                                                                       write_report, write_summary};
+    static tela_status (*const stages[])(run_state *, tela_error *) = {
+        close_series, close_writer, read_results, write_report, write_summary};
     const tela_status ending = tela_sim_steps_left(run->sim) > 0 ? TELA_STOPPED : TELA_OK;
     for (int i = 0; i < TELA_COUNT(stages); i++) {
         run->outcome.status = status == TELA_OK ? ending : status;

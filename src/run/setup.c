@@ -35,8 +35,11 @@ static tela_status plan_output(tela_setup *setup, tela_error *error)
     const tela_output *output = &setup->config->output;
     setup->series_every = output->series.word < 0 ? steps_in(setup, output->series.value) : 1;
     const int64_t every = output->fields.word < 0 ? steps_in(setup, output->fields.value) : 0;
-    return tela_snapshot_plan_create(setup->config, &setup->outline, every, &setup->snapshots,
-                                     error);
+    TELA_TRY(
+        tela_snapshot_plan_create(setup->config, &setup->outline, every, &setup->snapshots, error));
+    const tela_writer *writer = setup->model->writer;
+    const tela_writing writing = tela_setup_writing(setup);
+    return writer ? writer->check(&writing, &setup->writer_bytes, error) : TELA_OK;
 }
 
 static tela_status check_memory(const tela_setup *setup, tela_error *error)
@@ -126,6 +129,8 @@ tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenar
     TELA_TRY(model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
     TELA_TRY(plan_output(setup, error));
     TELA_TRY(check_memory(setup, error));
+    for (int i = 0; tela_config_warning(setup->config, i); i++)
+        tela_warn(setup->device, "%s", tela_config_warning(setup->config, i));
     warn_of_rounded_times(setup);
     warn_of_late_events(setup);
     return TELA_OK;
@@ -142,13 +147,23 @@ int64_t tela_setup_rows(const tela_setup *setup)
     return 1 + (setup->steps + setup->series_every - 1) / setup->series_every;
 }
 
+tela_writing tela_setup_writing(const tela_setup *setup)
+{
+    return (tela_writing){.model = setup->model,
+                          .config = setup->config,
+                          .device = setup->device,
+                          .lattice = &setup->outline.lattice,
+                          .steps = setup->steps,
+                          .rows = tela_setup_rows(setup)};
+}
+
 double tela_setup_disk_bytes(const tela_setup *setup)
 {
     const double number_bytes = 11;
     const double report_bytes = 1e6;
     const tela_snapshot_plan *plan = &setup->snapshots;
     const tela_window window = tela_snapshot_window(plan, setup->outline.focus);
-    return report_bytes +
+    return report_bytes + setup->writer_bytes +
            (double)tela_setup_rows(setup) * setup->outline.column_count * number_bytes +
            (double)tela_snapshot_count(plan, setup->steps) * tela_window_points(window) *
                plan->point_bytes;

@@ -3,7 +3,7 @@
 #ifndef TELA_RUN_SETUP_H
 #define TELA_RUN_SETUP_H
 
-#include "models/model.h"
+#include "models/writer.h"
 #include "run/snapshot_plan.h"
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     int64_t steps;
     int64_t series_every; /* steps */
     tela_snapshot_plan snapshots;
+    double writer_bytes; /* of the model's own files */
 } tela_setup;
 
 /* `options` may be NULL. *setup is for tela_setup_close even after a failure. */
@@ -26,6 +27,9 @@ tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenar
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event);
 
 int64_t tela_setup_rows(const tela_setup *setup);
+
+/* The run as the model's writer sees it, but for what exists only once it has started. */
+tela_writing tela_setup_writing(const tela_setup *setup);
 
 /* Of the run folder, if things happen where the model expects and nothing compresses. */
 double tela_setup_disk_bytes(const tela_setup *setup);

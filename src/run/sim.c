@@ -84,6 +84,7 @@ static tela_status advance_to(tela_sim *sim, int64_t target, tela_error *error)
         int64_t done = 0;
         const tela_status status = model->advance(sim->state, stop - sim->done, &done, error);
         sim->done += done;
+        sim->whole = status == TELA_NO_MEMORY && model->whole_without_memory;
         TELA_TRY(status);
         if (sim->done < stop) sim->steps = sim->done;
     }

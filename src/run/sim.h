@@ -12,6 +12,7 @@ struct tela_sim {
     int64_t steps; /* those of the setup, or fewer if the model finished early */
     int next_event;
     bool failed;
+    bool whole; /* it failed for want of memory, and its state can still be read */
 };
 
 /* tela_sim_create for any model, in its two halves: the checks, which are quick, and building the

@@ -34,7 +34,8 @@ static const tela_param event_start[] = {
 /* Each takes its key from the schema. */
 static const tela_param act = {KEY(tela_event, shape, SHAPE), NULL, "", "where this act happens", TELA_OPTIONAL, .children = tela_shape_table};
 
-/* The first row of each lacks what only the schema can give: its words, and its children. */
+/* The first row of each lacks what only the schema can give: its words, and its children.
+ * The last row of all gains the schema's keys of `output`. */
 static const tela_param before_model[] = {
     {KEY(tela_values, model, CHOICE), NULL, "", "which model to run"},
     {KEY(tela_values, seed, INTEGER), "1", "", "the same seed gives the same run"},
@@ -88,6 +89,17 @@ static const tela_param *event_record(tela_arena *arena, const char *const *acts
     return record;
 }
 
+/* The common keys of `output`, and then the model's, which are stored among its parameters. */
+static const tela_param *output_table(tela_arena *arena, const tela_param *own)
+{
+    if (!own) return output;
+    tela_param *record = new_record(arena, count_rows(output) + count_rows(own));
+    if (!record) return NULL;
+    copy_rows(copy_rows(record + 1, output, 0), own,
+              offsetof(tela_values, params) - offsetof(tela_values, output));
+    return record->children;
+}
+
 tela_status tela_settings_create(const tela_editor *editor, const tela_schema *schema,
                                  tela_setting **root)
 {
@@ -96,12 +108,14 @@ tela_status tela_settings_create(const tela_editor *editor, const tela_schema *s
     tela_param *record = new_record(editor->arena, count);
     const tela_param *event = event_record(editor->arena, schema->acts);
     const char **models = tela_arena_take(editor->arena, 2 * sizeof *models);
-    if (!record || !event || !models) return tela_out_of_memory(editor->error, "a scenario");
+    const tela_param *outputs = output_table(editor->arena, schema->output);
+    if (!record || !event || !models || !outputs)
+        return tela_out_of_memory(editor->error, "a scenario");
 
     tela_param *first = record + 1;
     tela_param *own = copy_rows(first, before_model, 0);
     tela_param *last = copy_rows(own, schema->params, offsetof(tela_values, params));
-    copy_rows(last, after_model, 0);
+    copy_rows(last, after_model, 0)[-1].children = outputs;
     models[0] = schema->name;
     first->words = models;
     last->children = event;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scenario/dialect.h"
 #include "scenario/input.h"
 #include "scenario/scenario.h"
 #include "scenario/store.h"
@@ -16,8 +17,59 @@ static tela_status apply_copy(const tela_editor *editor, tela_setting *root, con
     const tela_node *copy = source ? tela_node_copy(editor->arena, node, source) : NULL;
     if (!copy) return tela_out_of_memory(editor->error, "a scenario");
     /* What nobody gave is blamed on the file as a whole. */
-    if (!root->origin.source) root->origin = (tela_origin){source, 0};
-    return tela_setting_apply(editor, root, copy->key, copy);
+    const tela_origin whole = root->origin.source ? root->origin : (tela_origin){source, 0};
+    root->origin = whole;
+    TELA_TRY(tela_setting_apply(editor, root, copy->key, copy));
+    root->origin = whole;
+    return TELA_OK;
+}
+
+/* An override in either spelling. `import` gathers what a dialect says besides values. */
+static tela_status apply_override(const tela_editor *editor, tela_setting *root,
+                                  const tela_dialect *dialect, tela_import import,
+                                  const tela_node *node)
+{
+    tela_node entries = {.kind = TELA_NODE_MAP, .origin = node->origin, .text = ""};
+    import.origin = node->origin;
+    import.entries = &entries;
+    bool known = false;
+    if (dialect) TELA_TRY(dialect->translate(&import, node, &known));
+    if (known && entries.count == 0) return TELA_OK;
+    return apply_copy(editor, root, known ? &entries : node);
+}
+
+static tela_status keep_warnings(struct tela_config_store *store, const tela_node *warnings,
+                                 tela_error *error)
+{
+    for (const tela_node *node = warnings->first; node; node = node->next) {
+        const char *copy = tela_arena_string(&store->arena, node->text, strlen(node->text));
+        if (!copy) return tela_out_of_memory(error, "a scenario");
+        store->warnings[store->warning_count++] = copy;
+    }
+    return TELA_OK;
+}
+
+static tela_status apply_all(const tela_editor *editor, struct tela_config_store *store,
+                             const tela_scenario *scenario, const tela_dialect *dialect,
+                             const char **folder)
+{
+    if (scenario->preset) TELA_TRY(apply_copy(editor, store->root, scenario->preset));
+    TELA_TRY(apply_copy(editor, store->root, scenario->file));
+    if (scenario->folder) {
+        *folder = tela_arena_string(editor->arena, scenario->folder, strlen(scenario->folder));
+        if (!*folder) return tela_out_of_memory(editor->error, "a scenario");
+    }
+    tela_node warnings = {0};
+    const tela_import import = {editor->arena, editor->error, .warnings = &warnings,
+                                .folder = folder};
+    for (const tela_node *node = scenario->overrides.first; node; node = node->next)
+        TELA_TRY(apply_override(editor, store->root, dialect, import, node));
+
+    const size_t count = (size_t)scenario->warnings.count + (size_t)warnings.count;
+    store->warnings = tela_arena_take(editor->arena, count * sizeof *store->warnings);
+    if (!store->warnings) return tela_out_of_memory(editor->error, "a scenario");
+    TELA_TRY(keep_warnings(store, &scenario->warnings, editor->error));
+    return keep_warnings(store, &warnings, editor->error);
 }
 
 static tela_status fill(struct tela_config_store *store, const tela_scenario *scenario,
@@ -25,9 +77,8 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
 {
     const tela_editor editor = {.arena = &store->arena, .error = error};
     TELA_TRY(tela_settings_create(&editor, schema, &store->root));
-    TELA_TRY(apply_copy(&editor, store->root, scenario->file));
-    for (const tela_node *node = scenario->overrides.first; node; node = node->next)
-        TELA_TRY(apply_copy(&editor, store->root, node));
+    const char *folder = NULL;
+    TELA_TRY(apply_all(&editor, store, scenario, schema->dialect, &folder));
 
     tela_values *values = tela_arena_take(&store->arena, sizeof *values + schema->params_size);
     if (!values) return tela_out_of_memory(error, "a scenario");
@@ -39,6 +90,8 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
                                   .output = values->output,
                                   .probes = values->probes,
                                   .params = values->params,
+                                  .imported = scenario->preset != NULL,
+                                  .folder = folder,
                                   .store = store};
     if (values->output.checkpoint.word < 0)
         return tela_config_fail(&store->config, "output.checkpoint", error,
@@ -77,6 +130,43 @@ void tela_config_write(const tela_config *config, tela_text *yaml)
     tela_setting_write(config->store->root, yaml);
 }
 
+const char *tela_config_warning(const tela_config *config, int index)
+{
+    return index < config->store->warning_count ? config->store->warnings[index] : NULL;
+}
+
+/* ---- Inputs ---- */
+
+static tela_status keep_inputs(tela_arena *arena, tela_setting *setting, tela_input_keeper *keep,
+                               void *user, tela_error *error)
+{
+    for (int i = 0; i < setting->count; i++)
+        TELA_TRY(keep_inputs(arena, setting->children[i], keep, user, error));
+    if (!setting->path) return TELA_OK;
+    const tela_phrase key = tela_setting_path(setting, NULL);
+    const char *copy = NULL;
+    TELA_TRY(
+        keep(user, &(tela_input){key.text, setting->path, setting->param->files}, &copy, error));
+    setting->copy = tela_arena_string(arena, copy, strlen(copy));
+    return setting->copy ? TELA_OK : tela_out_of_memory(error, "a scenario");
+}
+
+tela_status tela_config_keep_inputs(tela_config *config, tela_input_keeper *keep, void *user,
+                                    tela_error *error)
+{
+    return keep_inputs(&config->store->arena, config->store->root, keep, user, error);
+}
+
+const char *tela_config_written_path(const tela_config *config, const char *key)
+{
+    const tela_setting *setting = config->store->root;
+    while (setting && key) setting = tela_setting_child(setting, key, &key);
+    if (!setting) return NULL;
+    return setting->copy ? setting->copy : setting->path;
+}
+
+/* ---- Blame ---- */
+
 static tela_origin origin_of_key(const tela_setting *setting, const char *path)
 {
     const char *rest = NULL;
@@ -97,6 +187,7 @@ void tela_config_blame(const tela_config *config, const char *key, tela_error *e
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    if (key && *key) tela_error_prefix(error, "%s: ", key);
-    tela_error_locate(error, origin_of_key(config->store->root, key));
+    const tela_origin origin = origin_of_key(config->store->root, key);
+    if (key && *key) tela_error_prefix(error, "%s: ", origin.name ? origin.name : key);
+    tela_error_locate(error, origin);
 }

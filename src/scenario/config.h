@@ -45,8 +45,13 @@ typedef struct tela_config {
     const tela_event *events; /* in the order that they apply */
     int event_count;
     const void *params;              /* the model's own struct, at time zero */
+    bool imported;                   /* its file was in the schema's dialect */
+    const char *folder;              /* the run folder that the dialect named, or NULL */
     struct tela_config_store *store; /* owns all of the above */
 } tela_config;
+
+/* What scenario.yaml gives as the path of `key`, or NULL for none. */
+const char *tela_config_written_path(const tela_config *config, const char *key);
 
 /* Words a refusal of `key`, a dotted path, starting with the file and line or the override that
  * gave its value. Has the value TELA_BAD_INPUT. */

@@ -289,13 +289,18 @@ static tela_status read_stream(document_reader *reader, tela_node **root)
     return TELA_OK;
 }
 
+tela_status tela_document_check_size(size_t count, const char *source, tela_error *error)
+{
+    if (count <= TELA_MOST_FILE_BYTES) return TELA_OK;
+    return tela_fail_at(((tela_origin){source, 0}), error,
+                        "this is over %d MiB, too large for a scenario; is it the right file?",
+                        TELA_MOST_FILE_BYTES >> 20);
+}
+
 tela_status tela_document_read(tela_arena *arena, const char *bytes, size_t count,
                                tela_origin start, tela_node **root, tela_error *error)
 {
-    if (count > TELA_MOST_FILE_BYTES)
-        return tela_fail_at(((tela_origin){start.source, 0}), error,
-                            "this is over %d MiB, too large for a scenario; is it the right file?",
-                            TELA_MOST_FILE_BYTES >> 20);
+    TELA_TRY(tela_document_check_size(count, start.source, error));
     tela_text clean = {0};
     tela_text_add_clean(&clean, bytes, count);
     document_reader reader = {.text = clean.data,

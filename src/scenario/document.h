@@ -13,6 +13,9 @@ enum {
     TELA_MOST_DEPTH = 32
 };
 
+/* Refuses more than TELA_MOST_FILE_BYTES. */
+tela_status tela_document_check_size(size_t count, const char *source, tela_error *error);
+
 /* Reads one document, which may be empty. Its nodes borrow the source of `start`, and have line
  * numbers if `start` has one. */
 tela_status tela_document_read(tela_arena *arena, const char *bytes, size_t count,

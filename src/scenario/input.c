@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scenario/dialect.h"
 #include "scenario/document.h"
+#include "scenario/encoding.h"
 #include "scenario/scenario.h"
 #include "scenario/spelling.h"
 
@@ -29,12 +31,9 @@ static tela_status read_file_node(tela_scenario *scenario, const char *bytes, si
     return TELA_OK;
 }
 
-static tela_status create(const char *bytes, size_t count, const char *name,
-                          tela_scenario **scenario, tela_error *error)
+/* Hands `created` over if it was read, and destroys it if not. */
+static tela_status deliver(tela_scenario *created, tela_status status, tela_scenario **scenario)
 {
-    tela_scenario *created = calloc(1, sizeof *created);
-    if (!created) return tela_out_of_memory(error, "a scenario");
-    const tela_status status = read_file_node(created, bytes, count, name, error);
     if (status == TELA_OK)
         *scenario = created;
     else
@@ -46,7 +45,10 @@ tela_status tela_scenario_parse(const char *text, const char *name, tela_scenari
                                 tela_error *error)
 {
     *scenario = NULL;
-    return create(text, strlen(text), name ? name : "scenario", scenario, error);
+    tela_scenario *created = calloc(1, sizeof *created);
+    if (!created) return tela_out_of_memory(error, "a scenario");
+    if (!name) name = "scenario";
+    return deliver(created, read_file_node(created, text, strlen(text), name, error), scenario);
 }
 
 /* A scenario that cannot be read is the user's mistake, as one that cannot be parsed is. */
@@ -76,18 +78,104 @@ static tela_status read_file(const char *path, tela_text *bytes, tela_error *err
     } while (count == sizeof chunk && !bytes->failed && bytes->length <= TELA_MOST_FILE_BYTES);
     (void)fclose(file);
     if (cause != 0) return refuse_file(path, cause, error);
-    return bytes->failed ? tela_out_of_memory(error, "a scenario") : TELA_OK;
+    if (bytes->failed) return tela_out_of_memory(error, "a scenario");
+    return tela_document_check_size(bytes->length, path, error);
 }
 
-tela_status tela_scenario_load(const char *path, tela_scenario **scenario, tela_error *error)
+/* ---- Files in a dialect ---- */
+
+typedef struct {
+    const tela_schema *schema;
+    const tela_file_form *form; /* NULL for YAML */
+} file_kind;
+
+static bool has_suffix(const tela_file_form *form, const char *path)
 {
-    *scenario = NULL;
-    tela_text bytes = {0};
-    tela_status status = read_file(path, &bytes, error);
-    if (status == TELA_OK) status = create(bytes.data, bytes.length, path, scenario, error);
-    tela_text_free(&bytes);
+    const char *dot = strrchr(path, '.');
+    return dot && tela_edit_distance(dot, form->suffix) == 0;
+}
+
+static bool has_text(const tela_file_form *form, const char *text)
+{
+    return form->recognises(text);
+}
+
+static file_kind find_kind(const tela_schema *const *schemas,
+                           bool (*fits)(const tela_file_form *, const char *), const char *clue)
+{
+    for (; schemas && *schemas; schemas++) {
+        const tela_dialect *dialect = (*schemas)->dialect;
+        for (int i = 0; dialect && dialect->forms[i].suffix; i++)
+            if (fits(&dialect->forms[i], clue)) return (file_kind){*schemas, &dialect->forms[i]};
+    }
+    return (file_kind){0};
+}
+
+static tela_status import_file(tela_scenario *scenario, file_kind kind, const tela_text *text,
+                               const char *path, tela_error *error)
+{
+    const tela_origin whole = {tela_arena_string(&scenario->arena, path, strlen(path)), 0};
+    tela_node *file = tela_arena_take(&scenario->arena, sizeof *file);
+    char *copy = tela_arena_string(&scenario->arena, text->data, text->length);
+    if (!whole.source || !file || !copy) return tela_out_of_memory(error, "a scenario");
+    if (strlen(copy) < text->length)
+        return tela_fail_at(
+            whole, error,
+            "this is not text, since it has a zero byte; is it the right file, and whole?");
+
+    tela_node *preset = NULL;
+    TELA_TRY(tela_document_read(&scenario->arena, kind.form->preset, strlen(kind.form->preset),
+                                whole, &preset, error));
+    *file = (tela_node){.kind = TELA_NODE_MAP, .origin = whole, .text = ""};
+    scenario->preset = preset;
+    scenario->file = file;
+    tela_import import = {&scenario->arena, error, whole, file, &scenario->warnings,
+                          &scenario->folder};
+    TELA_TRY(tela_import_text(&import, "model", kind.schema->name));
+    return kind.form->read(&import, copy);
+}
+
+/* The name decides how a file is read. What is in it serves only to explain a failure. */
+static tela_status read_any(tela_scenario *scenario, const tela_schema *const *schemas,
+                            const tela_text *bytes, const tela_text *text, const char *path,
+                            tela_error *error)
+{
+    const file_kind named = find_kind(schemas, has_suffix, path);
+    const tela_status status =
+        named.form ? import_file(scenario, named, text, path, error)
+                   : read_file_node(scenario, bytes->data, bytes->length, path, error);
+    if (status != TELA_BAD_INPUT || (named.form && has_text(named.form, text->data))) return status;
+    const tela_origin whole = {path, 0};
+    const file_kind found = find_kind(schemas, has_text, text->data);
+    if (found.form)
+        return tela_fail_at(whole, error,
+                            "this looks like a %s file of %s, so end its name with %s",
+                            found.form->suffix, found.schema->dialect->program, found.form->suffix);
+    if (named.form && read_file_node(scenario, bytes->data, bytes->length, path, NULL) == TELA_OK &&
+        tela_node_find(scenario->file, "model"))
+        return tela_fail_at(whole, error,
+                            "this looks like a YAML scenario, so end its name with .yaml");
     return status;
 }
+
+tela_status tela_scenario_read(const char *path, const tela_schema *const *schemas,
+                               tela_scenario **scenario, tela_error *error)
+{
+    *scenario = NULL;
+    tela_scenario *created = calloc(1, sizeof *created);
+    if (!created) return tela_out_of_memory(error, "a scenario");
+    tela_text bytes = {0};
+    tela_text text = {0};
+    tela_status status = read_file(path, &bytes, error);
+    if (status == TELA_OK) tela_text_add_clean(&text, bytes.data, bytes.length);
+    if (text.failed) status = tela_out_of_memory(error, "a scenario");
+    if (status == TELA_OK) status = read_any(created, schemas, &bytes, &text, path, error);
+    tela_text_free(&text);
+    tela_text_free(&bytes);
+    return deliver(created, status, scenario);
+}
+
+/* ---- Overrides ---- */
 
 static const char *trimmed_copy(tela_arena *arena, const char *text)
 {

@@ -1,4 +1,5 @@
-/* What a tela_scenario holds: the user's YAML, not yet checked against any model. */
+/* What a tela_scenario holds: the user's YAML, or its translation, not yet checked against any
+ * model. */
 #ifndef TELA_SCENARIO_INPUT_H
 #define TELA_SCENARIO_INPUT_H
 
@@ -8,6 +9,10 @@ struct tela_scenario {
     tela_arena arena;
     const tela_node *file; /* a mapping */
     tela_node overrides;   /* its children, in order, each under its dotted key */
+    /* Only for a file in a dialect: */
+    const tela_node *preset; /* the defaults of its form, which apply first */
+    tela_node warnings;
+    const char *folder;
 };
 
 #endif

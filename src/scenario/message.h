@@ -8,6 +8,7 @@
 typedef struct {
     const char *source; /* a file's name or "--set key=value"; NULL for a default */
     int line;           /* from 1; 0 for none */
+    const char *name;   /* what the user called the key, if that was in a dialect; never freed */
 } tela_origin;
 
 /* Starts the message with `origin`, and has the value TELA_BAD_INPUT. */

@@ -32,7 +32,7 @@ tela_node *tela_node_copy(tela_arena *arena, const tela_node *node, const char *
     tela_node *copy = tela_arena_take(arena, sizeof *copy);
     if (!copy) return NULL;
     copy->kind = node->kind;
-    copy->origin = (tela_origin){source, node->origin.line};
+    copy->origin = (tela_origin){source, node->origin.line, node->origin.name};
     copy->text = *node->text ? tela_arena_string(arena, node->text, strlen(node->text)) : "";
     if (node->key) copy->key = tela_arena_string(arena, node->key, strlen(node->key));
     if (!copy->text || (node->key && !copy->key)) return NULL;

@@ -71,25 +71,51 @@ static tela_status refuse_index(const tela_editor *editor, const tela_setting *s
                              tela_quote(path).text, count - 1);
 }
 
+/* The list that a leaf holds or implies, or NULL. */
+static tela_status find_list(const tela_editor *editor, const tela_setting *leaf,
+                             const tela_node **list)
+{
+    *list = leaf->value && leaf->value->kind == TELA_NODE_LIST ? leaf->value : NULL;
+    const char *implied = leaf->param->implied;
+    if (!implied || !leaf->value || tela_word_index(leaf->value->text, leaf->param->words) < 0)
+        return TELA_OK;
+    tela_node *node = NULL;
+    TELA_TRY(tela_document_read(editor->arena, implied, strlen(implied), (tela_origin){0}, &node,
+                                editor->error));
+    *list = node;
+    return TELA_OK;
+}
+
+/* `list` is followed by room for its items. */
+static void append_copy(tela_node *list, const tela_node *item)
+{
+    tela_node *copy = &list[1 + list->count];
+    *copy = *item;
+    copy->key = NULL;
+    tela_node_append(list, copy);
+}
+
 /* The old list may be a default or belong to an earlier event, so this makes a new one. */
 static tela_status replace_item(const tela_editor *editor, tela_setting *leaf, const char *path,
                                 const tela_node *node)
 {
-    const tela_node *old = leaf->value && leaf->value->kind == TELA_NODE_LIST ? leaf->value : NULL;
+    const tela_node *old = NULL;
+    TELA_TRY(find_list(editor, leaf, &old));
+    if (!old) return refuse_index(editor, leaf, path, 0, node);
     const char *rest = NULL;
-    const tela_node *replaced = old ? tela_node_item(old, tela_path_index(path, &rest)) : NULL;
-    if (!replaced || rest) return refuse_index(editor, leaf, path, old ? old->count : 0, node);
-    TELA_TRY(check_once(editor, leaf, replaced->origin, node));
+    const int index = tela_path_index(path, &rest);
+    const tela_node *replaced = tela_node_item(old, index);
+    /* A dialect may have a name for each item, and so no way to give a longer list whole. */
+    const bool appends = node->origin.name && index == old->count;
+    if (!(replaced || appends) || rest) return refuse_index(editor, leaf, path, old->count, node);
+    if (replaced) TELA_TRY(check_once(editor, leaf, replaced->origin, node));
 
-    tela_node *list = tela_arena_take(editor->arena, (size_t)(old->count + 1) * sizeof *list);
+    tela_node *list = tela_arena_take(editor->arena, (size_t)(old->count + 2) * sizeof *list);
     if (!list) return tela_out_of_memory(editor->error, "a scenario");
     *list = (tela_node){.kind = TELA_NODE_LIST, .origin = node->origin, .text = ""};
-    for (const tela_node *item = old->first; item; item = item->next) {
-        tela_node *copy = &list[1 + list->count];
-        *copy = item == replaced ? *node : *item;
-        copy->key = NULL;
-        tela_node_append(list, copy);
-    }
+    for (const tela_node *item = old->first; item; item = item->next)
+        append_copy(list, item == replaced ? node : item);
+    if (appends) append_copy(list, node);
     leaf->value = list;
     return TELA_OK;
 }

@@ -71,6 +71,9 @@ typedef struct tela_param {
     const struct tela_param *children;
     size_t item_size; /* of a list's or a map's items */
     double min;       /* in `unit`; 0 for no limit but the flags' */
+    const char
+        *implied; /* YAML: the list that a vector's word stands for, should one item be set */
+    const char *const *files; /* of a path that is a folder: those read from it; ends with NULL */
 } tela_param;
 
 extern const tela_param tela_shape_table[];
@@ -82,7 +85,9 @@ typedef struct {
     const tela_param *params;
     size_t params_size;
     const char *preset; /* its defaults for the keys that all models have: "{duration: 14 d}" */
-    const char *const *acts; /* the events with a place that it takes; ends with NULL */
+    const char *const *acts;  /* the events with a place that it takes; ends with NULL */
+    const tela_param *output; /* more keys of `output`, stored in its own struct; may be NULL */
+    const struct tela_dialect *dialect; /* may be NULL; see scenario/dialect.h */
 } tela_schema;
 
 #endif

@@ -1,10 +1,14 @@
-/* From a user's YAML to a tela_config, and back. The calls that need no model (load, parse, set and
+/* From a user's YAML to a tela_config, and back. The calls that need no model (parse, set and
  * destroy) are public, in tela.h. */
 #ifndef TELA_SCENARIO_SCENARIO_H
 #define TELA_SCENARIO_SCENARIO_H
 
 #include "core/text.h"
 #include "scenario/config.h"
+
+/* tela_scenario_load, for YAML and the dialects of `schemas`, which is NULL or ends with NULL. */
+tela_status tela_scenario_read(const char *path, const tela_schema *const *schemas,
+                               tela_scenario **scenario, tela_error *error);
 
 /* Finds the scenario's `model` among `names`, which ends with NULL. */
 tela_status tela_scenario_model(const tela_scenario *scenario, const char *const *names, int *index,
@@ -23,6 +27,22 @@ int64_t tela_step_at(double time_s, double step_s);
 
 /* Appends YAML that gives the same config again, with every default filled in. */
 void tela_config_write(const tela_config *config, tela_text *yaml);
+
+/* Warning `index` of those that reading the scenario gave, or NULL past the last. */
+const char *tela_config_warning(const tela_config *config, int index);
+
+/* A file or folder that a scenario names. */
+typedef struct {
+    const char *key, *path;
+    const char *const *files; /* that are read from a folder, ending with NULL; NULL for a file */
+} tela_input;
+
+/* Calls `keep` for each input. The path that it gives, which may be in `user`, is from then on
+ * written in place of the scenario's. */
+typedef tela_status tela_input_keeper(void *user, const tela_input *input, const char **copy,
+                                      tela_error *error);
+tela_status tela_config_keep_inputs(tela_config *config, tela_input_keeper *keep, void *user,
+                                    tela_error *error);
 
 void tela_config_destroy(tela_config *config); /* accepts NULL */
 

@@ -129,6 +129,8 @@ tela_origin tela_setting_origin(const tela_setting *setting)
 
 void tela_setting_locate(const tela_setting *setting, tela_origin origin, tela_error *error)
 {
-    if (setting->parent) tela_error_prefix(error, "%s: ", tela_setting_path(setting, NULL).text);
+    if (setting->parent)
+        tela_error_prefix(
+            error, "%s: ", origin.name ? origin.name : tela_setting_path(setting, NULL).text);
     tela_error_locate(error, origin);
 }

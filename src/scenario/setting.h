@@ -17,6 +17,7 @@ typedef struct tela_setting {
     const tela_node *value;  /* a leaf's, as it was spelled; NULL if it has none yet */
     const tela_node *preset; /* a leaf's default, which messages use as their example */
     const char *path; /* a path's value as seen from the current folder, once it is resolved */
+    const char *copy; /* what to write in place of `path`, or NULL */
     tela_origin origin;
     bool live;    /* an event may change it */
     bool given;   /* something, if only a preset, has been applied to it */

@@ -9,6 +9,8 @@ struct tela_config_store {
     tela_arena arena;
     tela_setting *root; /* at time zero */
     tela_values *values;
+    const char **warnings;
+    int warning_count;
     tela_arena timeline; /* the ordered events and their parameters, which a schedule replaces */
 };
 

@@ -9,7 +9,7 @@
 /* Where a line of a document is, counting from 0. It has a number only if `start` has one. */
 static inline tela_origin tela_origin_of_line(tela_origin start, size_t line)
 {
-    return (tela_origin){start.source, start.line > 0 ? start.line + (int)line : 0};
+    return (tela_origin){start.source, start.line > 0 ? start.line + (int)line : 0, start.name};
 }
 
 /* Words the reason that `parser` stopped in `text`. */

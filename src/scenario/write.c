@@ -73,7 +73,10 @@ static void write_node(const tela_node *node, tela_text *yaml)
 void tela_setting_write_inline(const tela_setting *setting, tela_text *yaml)
 {
     if (tela_setting_is_leaf(setting)) {
-        if (setting->value) write_node(setting->value, yaml);
+        if (setting->path)
+            write_scalar(setting->copy ? setting->copy : setting->path, yaml);
+        else if (setting->value)
+            write_node(setting->value, yaml);
         return;
     }
     const bool list = setting->param->type == TELA_PARAM_LIST;

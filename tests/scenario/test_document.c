@@ -40,7 +40,7 @@ static tela_status load_bytes(const char *bytes, size_t count, tela_config **con
     assert_int_equal(write(file, bytes, count), count);
     assert_int_equal(close(file), 0);
     tela_scenario *scenario = NULL;
-    tela_status status = tela_scenario_load(path, &scenario, error);
+    tela_status status = tela_scenario_read(path, NULL, &scenario, error);
     assert_int_equal(remove(path), 0);
     if (status == TELA_OK) status = tela_config_create(scenario, &toy_schema, config, error);
     tela_scenario_destroy(scenario);
@@ -122,10 +122,11 @@ static void the_wrong_file_is_refused_at_once(void **state)
 {
     (void)state;
     tela_scenario *scenario = NULL;
-    assert_fails(tela_scenario_load("absent.yaml", &scenario, &error), TELA_BAD_INPUT,
+    assert_fails(tela_scenario_read("absent.yaml", NULL, &scenario, &error), TELA_BAD_INPUT,
                  "absent.yaml: no such file");
-    assert_fails(tela_scenario_load(".", &scenario, &error), TELA_BAD_INPUT, "this is a folder");
-    assert_fails(tela_scenario_load("/dev/zero", &scenario, &error), TELA_BAD_INPUT,
+    assert_fails(tela_scenario_read(".", NULL, &scenario, &error), TELA_BAD_INPUT,
+                 "this is a folder");
+    assert_fails(tela_scenario_read("/dev/zero", NULL, &scenario, &error), TELA_BAD_INPUT,
                  "too large for a scenario");
     assert_null(scenario);
     tela_config *config = NULL;

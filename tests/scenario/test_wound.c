@@ -63,7 +63,7 @@ static void every_reference_scenario_is_read_as_it_is(void **state)
     for (size_t i = 0; i < files.gl_pathc; i++) {
         tela_scenario *scenario = NULL;
         tela_config *config = NULL;
-        assert_ok(tela_scenario_load(files.gl_pathv[i], &scenario, &error));
+        assert_ok(tela_scenario_read(files.gl_pathv[i], NULL, &scenario, &error));
         assert_ok(tela_config_create(scenario, &wound_schema, &config, &error));
         assert_round_trip(config);
         tela_config_destroy(config);

@@ -12,12 +12,14 @@
 
 static const char *const automatic[] = {"auto", NULL};
 static const char *const all[] = {"all", NULL};
+static const char *const never[] = {"never", NULL};
+static const char *const cell_lists[] = {"alveolus.dat", "bronchiole.dat", NULL};
 
 #define OWNER lung_tissue_params
 static const tela_param tissue[] = {
-    {KEY(size, VECTOR), "auto", "um", "two lengths for a sheet, three for a block; auto is the size of the lung model or the scan, or else [5 mm, 5 mm]", TELA_POSITIVE, .words = automatic, .least = 2, .most = 3},
+    {KEY(size, VECTOR), "auto", "um", "two lengths for a sheet, three for a block; auto is the size of the lung model or the scan, or else [5 mm, 5 mm]", TELA_POSITIVE, .words = automatic, .least = 2, .most = 3, .implied = "[5 mm, 5 mm]"},
     {KEY(lung_size, VECTOR), "[240 mm, 200 mm, 100 mm]", "um", "the whole lung, which shares the blood", TELA_POSITIVE, .least = 3, .most = 3},
-    {KEY(lung_model, PATH), "none", "", "a folder with SIMCoV's alveolus.dat and bronchiole.dat, which sets the size"},
+    {KEY(lung_model, PATH), "none", "", "a folder with SIMCoV's alveolus.dat and bronchiole.dat, which sets the size", .files = cell_lists},
     {0}};
 #undef OWNER
 
@@ -129,6 +131,11 @@ const tela_param lung_param_table[] = {
     {SECTION(scan), .help = "tissue and lesions from a segmented image"},
     {0}};
 #undef OWNER
+
+const tela_param lung_output_table[] = {
+    {"simcov_samples", TELA_PARAM_EITHER, offsetof(lung_params, output.simcov_samples), "never", "min", "time between SIMCoV's snapshots in samples/", TELA_POSITIVE, .words = never},
+    {"simcov_sample_size", TELA_PARAM_NUMBER, offsetof(lung_params, output.simcov_sample_size), "5 um", "um", "edge of their voxels, which must divide the grid", TELA_POSITIVE, 1e7},
+    {0}};
 
 /* clang-format on */
 

@@ -69,6 +69,11 @@ typedef struct {
 } lung_scan_params;
 
 typedef struct {
+    tela_either simcov_samples; /* or never */
+    double simcov_sample_size;
+} lung_output_params;
+
+typedef struct {
     lung_tissue_params tissue;
     lung_infection_params infection;
     lung_epithelium_params epithelium;
@@ -79,9 +84,11 @@ typedef struct {
     lung_t_cell_params t_cells;
     lung_airway_params airways;
     lung_scan_params scan;
+    lung_output_params output;
 } lung_params;
 
-extern const tela_param lung_param_table[];
+extern const tela_param lung_param_table[], lung_output_table[];
+extern const struct tela_dialect lung_simcov_dialect;
 extern const char *const lung_acts[];
 extern const tela_schema lung_schema;
 
@@ -90,7 +97,8 @@ extern const tela_schema lung_schema;
     {                                                                                            \
         .name = "lung", .summary = "a viral infection of the lung, and the response of T cells", \
         .params = lung_param_table, .params_size = sizeof(lung_params),                          \
-        .preset = "{duration: 23 d, output: {series: 1 h}}", .acts = lung_acts                   \
+        .preset = "{duration: 23 d, output: {series: 1 h}}", .acts = lung_acts,                  \
+        .output = lung_output_table, .dialect = &lung_simcov_dialect                             \
     }
 
 #endif

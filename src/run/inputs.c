@@ -1,0 +1,242 @@
+#include "run/inputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "run/json.h"
+#include "run/sha256.h"
+#include "scenario/scenario.h"
+
+#define INPUTS_FOLDER "inputs"
+#define INDEX_FILE INPUTS_FOLDER "/index.json"
+
+static const double most_copied_bytes = 100e6; /* of one input */
+
+/* The index has a record for each file. One whose "copy" is not null was made by Tela, and only
+ * such a file is ever replaced or removed: the folder may hold a user's own. */
+typedef struct {
+    const tela_folder *folder;
+    json_t *earlier, *records;
+    tela_path written; /* the path that the scenario gets */
+} input_keeper;
+
+static const char *copy_in(const json_t *record)
+{
+    return json_string_value(json_object_get(record, "copy"));
+}
+
+/* Whether a copy is at `name`, or in a folder of that name. */
+static bool lists(const json_t *records, const char *name)
+{
+    const size_t length = strlen(name);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const char *copy = copy_in(json_array_get(records, i));
+        if (copy && strncmp(copy, name, length) == 0 && (!copy[length] || copy[length] == '/'))
+            return true;
+    }
+    return false;
+}
+
+/* ---- One file ---- */
+
+/* Reads all of `source`, and writes it to `target` unless that is negative. */
+static tela_status pour(const char *source, int target, const char *target_path, tela_sha256 *hash,
+                        tela_error *error)
+{
+    const int descriptor = open(source, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return tela_file_fail(error, "read", source);
+    tela_status status = TELA_OK;
+    char chunk[1 << 15];
+    for (ssize_t count = 1; count != 0 && status == TELA_OK;) {
+        count = read(descriptor, chunk, sizeof chunk);
+        if (count < 0 && errno != EINTR) status = tela_file_fail(error, "read", source);
+        if (count <= 0) continue;
+        tela_sha256_add(hash, chunk, (size_t)count);
+        if (target >= 0 && !tela_file_put(target, chunk, (size_t)count))
+            status = tela_file_fail(error, "write", target_path);
+    }
+    (void)close(descriptor); /* it was only read */
+    return status;
+}
+
+/* By way of another name, so `source` may be the very copy that it replaces. */
+static tela_status copy_file(const char *source, const char *target, tela_sha256 *hash,
+                             tela_error *error)
+{
+    tela_path partial;
+    TELA_TRY(tela_path_format(&partial, error, "%s" TELA_PARTIAL, target));
+    const int descriptor = open(partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0) return tela_file_fail(error, "write", target);
+    tela_status status = pour(source, descriptor, target, hash, error);
+    if (close(descriptor) != 0 && status == TELA_OK)
+        status = tela_file_fail(error, "write", target);
+    return tela_file_publish(partial.text, target, status, error);
+}
+
+/* `copy` is its name in the run folder, or NULL to make none. */
+static tela_status keep_file(input_keeper *keeper, const char *key, const char *source,
+                             const char *copy, tela_error *error)
+{
+    tela_sha256 hash = tela_sha256_start();
+    tela_path target;
+    if (copy) TELA_TRY(tela_folder_path(keeper->folder, copy, &target, error));
+    TELA_TRY(copy ? copy_file(source, target.text, &hash, error)
+                  : pour(source, -1, "", &hash, error));
+    const json_int_t bytes = (json_int_t)hash.length;
+    /* A path that is not UTF-8 cannot be JSON, and is left null. */
+    json_t *record = json_pack("{ss so? so? sI ss}", "key", key, "path", json_string(source),
+                               "copy", copy ? json_string(copy) : NULL, "bytes", bytes, "sha256",
+                               tela_sha256_finish(&hash).text);
+    if (json_array_append_new(keeper->records, record) != 0)
+        return tela_out_of_memory(error, "the index of inputs");
+    return TELA_OK;
+}
+
+/* ---- One input, which is a file or some files of a folder ---- */
+
+static int file_count(const tela_input *input)
+{
+    int count = 0;
+    while (input->files && input->files[count]) count++;
+    return input->files ? count : 1;
+}
+
+/* File `index` of the input, were that at `place`. */
+static tela_status file_path(const tela_input *input, const char *place, int index, tela_path *path,
+                             tela_error *error)
+{
+    if (!input->files) return tela_path_format(path, error, "%s", place);
+    return tela_path_format(path, error, "%s/%s", place, input->files[index]);
+}
+
+static tela_status is_small(const tela_input *input, bool *small, tela_error *error)
+{
+    double bytes = 0;
+    for (int i = 0; i < file_count(input); i++) {
+        tela_path path;
+        struct stat about;
+        TELA_TRY(file_path(input, input->path, i, &path, error));
+        if (stat(path.text, &about) == 0) bytes += (double)about.st_size;
+    }
+    *small = bytes <= most_copied_bytes;
+    return TELA_OK;
+}
+
+static tela_status make_folder(const tela_folder *folder, const char *name, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, name, &path, error));
+    if (mkdir(path.text, 0777) == 0 || errno == EEXIST) return TELA_OK;
+    return tela_file_fail(error, "create the folder", path.text);
+}
+
+static bool is_free(const input_keeper *keeper, const char *name)
+{
+    if (strcmp(name, INDEX_FILE) == 0 || lists(keeper->records, name)) return false;
+    struct stat about;
+    return lists(keeper->earlier, name) ||
+           fstatat(keeper->folder->lock, name, &about, AT_SYMLINK_NOFOLLOW) != 0;
+}
+
+/* A file keeps its name, which may tell its format, and a folder takes that of its key. */
+static tela_status choose_place(input_keeper *keeper, const tela_input *input, tela_error *error)
+{
+    const char *whole = input->files ? input->key : input->path;
+    const char *last = strrchr(whole, input->files ? '.' : '/');
+    const char *name = last ? last + 1 : whole;
+    tela_path *place = &keeper->written;
+    TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%s", name));
+    for (int number = 2; !is_free(keeper, place->text); number++)
+        TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%d-%s", number, name));
+    return input->files ? make_folder(keeper->folder, place->text, error) : TELA_OK;
+}
+
+/* Without following a last link, whose name may tell the file's format. */
+static tela_status make_absolute(const char *path, tela_path *absolute, tela_error *error)
+{
+    if (path[0] == '/') return tela_path_format(absolute, error, "%s", path);
+    tela_path here;
+    if (!getcwd(here.text, sizeof here.text)) return tela_file_fail(error, "find", path);
+    return tela_path_format(absolute, error, "%s/%s", here.text, path);
+}
+
+static tela_status keep_input(void *user, const tela_input *input, const char **written,
+                              tela_error *error)
+{
+    input_keeper *keeper = user;
+    bool small = false;
+    tela_path original;
+    TELA_TRY(is_small(input, &small, error));
+    TELA_TRY(make_absolute(input->path, &original, error));
+    TELA_TRY(make_folder(keeper->folder, INPUTS_FOLDER, error));
+    keeper->written = original;
+    if (small) TELA_TRY(choose_place(keeper, input, error));
+    for (int i = 0; i < file_count(input); i++) {
+        tela_path source, copy;
+        TELA_TRY(file_path(input, original.text, i, &source, error));
+        TELA_TRY(file_path(input, keeper->written.text, i, &copy, error));
+        if (input->files && access(source.text, F_OK) != 0) continue; /* the model did without it */
+        TELA_TRY(keep_file(keeper, input->key, source.text, small ? copy.text : NULL, error));
+    }
+    *written = keeper->written.text;
+    return TELA_OK;
+}
+
+/* ---- The folder ---- */
+
+static bool stays_inside(const char *copy)
+{
+    return strncmp(copy, INPUTS_FOLDER "/", strlen(INPUTS_FOLDER "/")) == 0 &&
+           !strstr(copy, "/../");
+}
+
+static tela_status remove_unused(const input_keeper *keeper, tela_error *error)
+{
+    for (size_t i = 0; i < json_array_size(keeper->earlier); i++) {
+        const char *copy = copy_in(json_array_get(keeper->earlier, i));
+        if (!copy || !stays_inside(copy) || lists(keeper->records, copy)) continue;
+        tela_path path;
+        TELA_TRY(tela_folder_path(keeper->folder, copy, &path, error));
+        if (unlink(path.text) != 0 && errno != ENOENT)
+            return tela_file_fail(error, "remove", path.text);
+        *strrchr(path.text, '/') = '\0';
+        (void)rmdir(path.text); /* it stays while it holds anything */
+    }
+    return TELA_OK;
+}
+
+static tela_status write_index(const input_keeper *keeper, const char *path, tela_error *error)
+{
+    if (json_array_size(keeper->records) == 0) {
+        if (keeper->earlier && unlink(path) != 0) return tela_file_fail(error, "remove", path);
+        if (keeper->earlier)
+            (void)unlinkat(keeper->folder->lock, INPUTS_FOLDER, AT_REMOVEDIR); /* if it is empty */
+        return TELA_OK;
+    }
+    json_t *index =
+        json_pack("{si sO}", "format_version", TELA_FORMAT_VERSION, "inputs", keeper->records);
+    const tela_status status = index ? tela_json_write(index, path, error)
+                                     : tela_out_of_memory(error, "the index of inputs");
+    json_decref(index);
+    return status;
+}
+
+tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, INDEX_FILE, &path, error));
+    json_t *earlier = json_load_file(path.text, 0, NULL);
+    input_keeper keeper = {folder, json_object_get(earlier, "inputs"), json_array()};
+    tela_status status = keeper.records
+                             ? tela_config_keep_inputs(config, keep_input, &keeper, error)
+                             : tela_out_of_memory(error, "the index of inputs");
+    if (status == TELA_OK) status = remove_unused(&keeper, error);
+    if (status == TELA_OK) status = write_index(&keeper, path.text, error);
+    json_decref(keeper.records);
+    json_decref(earlier);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* SHA-256 (FIPS 180-4), so that `sha256sum` can tell whether a file is the one that a run read. */
+#ifndef TELA_RUN_SHA256_H
+#define TELA_RUN_SHA256_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t state[8];
+    uint64_t length; /* in bytes */
+    unsigned char block[64];
+} tela_sha256;
+
+typedef struct {
+    char text[65]; /* hexadecimal */
+} tela_digest;
+
+tela_sha256 tela_sha256_start(void);
+void tela_sha256_add(tela_sha256 *hash, const void *bytes, size_t count);
+tela_digest tela_sha256_finish(tela_sha256 *hash);
+
+#endif
