@@ -68,12 +68,17 @@ def test_a_whole_lung_shows_only_its_lesion(tela: Tela) -> None:
     page = page_of(tela.run("lung/whole-lung", "duration=1h", PROBED[0]))
     assert slices_of(page) == ["The first lesion"]
     assert headlines_of(page)["Epithelial cells"] == "38.4 T"
+    assert [text_of(view[0]) for view in page.findall(".//div[@class='view']")] == [
+        "Epithelial cells",
+        "Virions",
+        "Chemokine",
+    ]
 
 
 def test_airways_are_seen_through(tela: Tela, tmp_path: Path) -> None:
     small = ("tissue.size=[1 mm, 1.6 mm, 0.6 mm]", "duration=1h", PROBED[0])
     page = page_of(tela.run("lung/airways", *small))
-    assert slices_of(page)[0] == "Through the whole block"
+    assert slices_of(page) == ["Through the whole block", "The first lesion"]
     through = pixels_of(page, "Epithelial cells, in depth: 1 h", tmp_path)
     trunk = through[-1] != colour_of(page, "air")
     assert trunk[len(trunk) // 2] and not trunk[0] and not trunk[-1]

@@ -27,14 +27,13 @@ static void describe(const tela_config *config, const tela_outline *outline, tel
     tela_text_format(line, ", simulated as %s voxels of %g µm. ", tela_count_label(voxels).text,
                      LUNG_VOXEL_UM);
     const lung_t_cell_params *t_cells = &params->t_cells;
-    if (t_cells->generation == 0)
-        tela_text_add(line, config->event_count > 0 ? "At first no T cells are made."
-                                                    : "No T cells are made.");
-    else if (60 * t_cells->delay >= config->duration && config->event_count == 0)
-        tela_text_add(line, "The run ends before any T cells are made.");
-    else
+    if (!lung_makes_t_cells(config))
+        tela_text_add(line, "No T cells are made during the run.");
+    else if (t_cells->generation > 0)
         tela_text_format(line, "T cells are due from day %.3g, and %s.", t_cells->delay / (24 * 60),
                          t_cells->follow_gradient ? "follow the chemokine" : "move at random");
+    else
+        tela_text_add(line, "At first no T cells are made.");
 }
 
 static const tela_headline headlines[] = {

@@ -55,19 +55,26 @@ static const tela_key t_cell_keys[] = {{"T cell", T_CELL},
                                        {"dead tissue", DARK_DEAD},
                                        {0}};
 
+/* The formatter takes a macro's braces for blocks. */
+/* clang-format off */
+#define INFECTION_VIEWS                                                                            \
+    {"Epithelial cells",                                                                           \
+     "Behind a front of incubating cells, others express the virus until it or a T cell kills "    \
+     "them.",                                                                                      \
+     .fields = {FIELD_CELL_STATE}, .field_count = 1, .paint = paint_state, .keys = state_keys},    \
+    {"Virions", "Expressing cells shed them, and they infect healthy cells.",                      \
+     .fields = {VIRIONS}, .field_count = 1, .decades = 6},                                         \
+    {"Chemokine",                                                                                  \
+     "It comes from the same cells, spreads further and lets T cells out of the blood.",           \
+     .fields = {CHEMOKINE}, .field_count = 1, .decades = 6}
+/* clang-format on */
+
+static const tela_view views_without_t_cells[] = {INFECTION_VIEWS, {0}};
+
 const tela_view lung_views[] = {
-    {"Epithelial cells",
-     "A lesion grows as a front of incubating cells. Behind it cells express the virus, until they "
-     "die of it or a T cell makes them apoptotic.",
-     .fields = {FIELD_CELL_STATE}, .field_count = 1, .paint = paint_state, .keys = state_keys},
-    {"Virions", "Expressing cells shed them, and they infect healthy cells.", .fields = {VIRIONS},
-     .field_count = 1, .decades = 6},
-    {"Chemokine",
-     "It comes from the same cells, spreads further and lets T cells out of the blood.",
-     .fields = {CHEMOKINE}, .field_count = 1, .decades = 6},
+    INFECTION_VIEWS,
     {"T cells",
-     "After a delay they arrive where there is chemokine, and wander until they find an infected "
-     "cell.",
+     "They arrive where there is chemokine, and wander until they find an infected cell.",
      .fields = {FIELD_CELL_STATE, FIELD_T_CELLS}, .field_count = 2, .paint = paint_t_cells,
      .keys = t_cell_keys},
     {0}};
@@ -187,37 +194,66 @@ static int64_t area_of(const tela_slice *slice)
     return (slice->box.to[X] - slice->box.from[X]) * (slice->box.to[Y] - slice->box.from[Y]);
 }
 
+static tela_span grid_of(const lung_anatomy *anatomy)
+{
+    return (tela_span){.to = {anatomy->size[X], anatomy->size[Y], anatomy->size[Z]}};
+}
+
+/* A plane through thin walls shows only a few lines. */
+static bool is_mostly_air(const lung_params *params)
+{
+    return (params->airways.generations > 0 && params->airways.cells == AIRWAY_LINING) ||
+           (params->tissue.lung_model && params->tissue.lung_model[0]);
+}
+
+static tela_slice seen_through(const lung_anatomy *anatomy)
+{
+    tela_slice slice = section("Through the whole block", grid_of(anatomy), 0, 0, anatomy->size);
+    slice.box.to[Z] = anatomy->size[Z];
+    slice.views = through_views;
+    return slice;
+}
+
 static int plan_slices(const tela_config *config, const lung_anatomy *anatomy, tela_slice *slices)
 {
-    const lung_params *params = config->params;
     const int *size = anatomy->size;
-    const tela_span grid = {.to = {size[X], size[Y], size[Z]}};
+    const bool block = anatomy->dimensions == 3;
     origins found = find_origins(config, anatomy);
-    if (!found.any) add_origin(&found, grid);
+    const bool infected = found.any;
+    if (!infected) add_origin(&found, grid_of(anatomy));
     const int z = (found.first.from[Z] + found.first.to[Z]) / 2;
     const double radius = largest_radius(config);
 
-    int count = 0;
-    const bool lining = params->airways.generations > 0 && params->airways.cells == AIRWAY_LINING;
-    const bool listed = params->tissue.lung_model && params->tissue.lung_model[0];
-    if (anatomy->dimensions == 3 && (lining || listed)) {
-        tela_slice *through = &slices[count++];
-        *through = section("Through the whole block", grid, 0, 0, size);
-        through->box.to[Z] = size[Z];
-        through->views = through_views;
+    const tela_slice whole =
+        section(block ? "A whole section" : "The whole tissue", grid_of(anatomy), 0, z, size);
+    const tela_slice close =
+        infected ? section("The first lesion", found.first, radius, z, size) : whole;
+    if (block && is_mostly_air(config->params)) {
+        slices[0] = seen_through(anatomy);
+        slices[1] = close;
+        return 2;
     }
 
     /* Plain tissue far from any focus is not worth showing, but anatomy is. */
-    const tela_slice whole = section("The whole tissue", grid, 0, z, size);
-    tela_slice wide = section("All the lesions", found.all, radius, z, size);
-    if (anatomy->map || 2 * area_of(&wide) > area_of(&whole)) wide = whole;
-    const tela_slice close = section("The first lesion", found.first, radius, z, size);
-    const bool far_wider = area_of(&wide) > 4 * area_of(&close);
-    if (far_wider) wide.views = overview_views;
-    slices[count++] =
-        area_of(&wide) == area_of(&close) && area_of(&wide) < area_of(&whole) ? close : wide;
-    if (far_wider) slices[count++] = close;
-    return count;
+    slices[0] = section("All the lesions", found.all, radius, z, size);
+    if (anatomy->map || 2 * area_of(&slices[0]) > area_of(&whole))
+        slices[0] = whole;
+    else if (area_of(&slices[0]) == area_of(&close))
+        slices[0] = close;
+    if (area_of(&slices[0]) <= 4 * area_of(&close)) return 1;
+    slices[0].views = overview_views;
+    slices[1] = close;
+    return 2;
+}
+
+bool lung_makes_t_cells(const tela_config *config)
+{
+    for (int i = -1; i < config->event_count; i++) {
+        const lung_params *params = i < 0 ? config->params : config->events[i].params;
+        if (params->t_cells.generation > 0 && 60 * params->t_cells.delay < config->duration)
+            return true;
+    }
+    return false;
 }
 
 int lung_slices(const tela_config *config, const tela_outline *outline, tela_slice *slices)
@@ -228,5 +264,6 @@ int lung_slices(const tela_config *config, const tela_outline *outline, tela_sli
     const bool built = lung_anatomy_create(config, NULL, &anatomy, NULL) == TELA_OK;
     const int count = built ? plan_slices(config, &anatomy, slices) : 0;
     lung_anatomy_free(&anatomy);
+    if (count > 0 && !lung_makes_t_cells(config)) slices[count - 1].views = views_without_t_cells;
     return count;
 }

@@ -4,9 +4,12 @@
 
 #include "models/panels.h"
 
-/* A close-up of the first lesion, and before it an overview if that shows much more. Airways in a
- * block are also seen through. */
+/* A close-up of the first lesion, and before it an overview if that shows much more. The overview
+ * of airways in a block sees through them. */
 int lung_slices(const tela_config *config, const tela_outline *outline, tela_slice *slices);
+
+/* False if none can appear before the run ends. */
+bool lung_makes_t_cells(const tela_config *config);
 
 extern const tela_view lung_views[];
 
