@@ -174,6 +174,8 @@ static bool locate_by_tube(walk *w, const lung_tube *tube, tela_span part)
     }
     if (lung_tube_distance(tube, point) > tube->shape->radius + sqrt(diagonal) / 2) return false;
     w->place = LUNG_NEAR_A_WALL;
+    /* A large span may touch millions of tubes, and lie within none. */
+    if (tela_span_length(w->span, 1) > fmax(256, 2 * tube->shape->radius)) return true;
     for (int corner = 0; corner < 8; corner++) {
         for (int axis = 0; axis < 3; axis++)
             point[axis] = corner >> axis & 1 ? w->span->to[axis] - 0.5 : w->span->from[axis] + 0.5;

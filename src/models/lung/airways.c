@@ -72,7 +72,6 @@ enum {
     BRICK_WIDTH = 61, /* with its margins, what the tree draws at once */
     BRICK_SIDE = 32,
     MOST_WORK = 1 << 27, /* about a second */
-    MOST_BRANCHES = 1 << 14,
     SAMPLES = 1 << 18,
     DRAW_SAMPLE = 201
 };
@@ -152,7 +151,8 @@ static int64_t count_cells(const airway_map *airways, const int size[3], const t
 {
     const tela_span grid = {{0, 0, 0}, {size[0], size[1], size[2]}};
     census c = {airways, 0, 0};
-    if (airways->tree.count <= MOST_BRANCHES && count_span(&c, grid)) return c.cells;
+    const int32_t hopeless = airways->tree.dimensions == 3 ? 1 << 11 : 1 << 17; /* branches */
+    if (airways->tree.count < hopeless && count_span(&c, grid)) return c.cells;
     double standard_error;
     const int64_t cells = estimate_cells(airways, grid, &standard_error);
     if (device && cells > 0)

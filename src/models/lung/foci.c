@@ -28,7 +28,7 @@ static tela_status place_uniformly(const tela_config *config, lung_anatomy *anat
     }
     int pitch[3] = {0, 0, 0};
     int64_t places[3] = {1, 1, 1};
-    for (int axis = 0; axis < anatomy->dimensions; axis++) {
+    for (int axis = 0; axis < (size[2] > 1 ? 3 : 2); axis++) {
         pitch[axis] = (int)(size[axis] / (splits[axis] + 1));
         places[axis] = pitch[axis] > 0 ? (size[axis] - 2) / pitch[axis] : 0;
     }

@@ -203,7 +203,7 @@ static tela_span lattice_in(const loading *l, tela_point pixel, int spacing)
 {
     const int at[3] = {pixel.x, pixel.y, pixel.z}, lead = spacing - 1 - spacing / 2;
     tela_span span = {{0, 0, 0}, {1, 1, 1}};
-    for (int axis = 0; axis < l->anatomy->dimensions; axis++) {
+    for (int axis = 0; axis < (l->anatomy->dimensions == 3 ? 3 : 2); axis++) {
         const int *edge = l->scan->axes[axis].edge + at[axis];
         span.from[axis] = (edge[0] + lead) / spacing;
         span.to[axis] = (edge[1] + lead) / spacing;
