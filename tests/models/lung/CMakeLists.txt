@@ -1,1 +1,5 @@
 tela_test(world tela_run)
+foreach(name airways anatomy cell_files scan)
+  tela_test(${name} tela_models)
+  target_compile_definitions(test_models_lung_${name} PRIVATE SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
+endforeach()
