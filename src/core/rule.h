@@ -24,7 +24,7 @@ typedef unsigned long long uint64_t;
 #elif defined __CUDACC__
 #define TELA_UNROLL
 #else
-#define TELA_UNROLL _Pragma("GCC unroll 16")
+#define TELA_UNROLL _Pragma("GCC unroll 34")
 #endif
 
 /* Before a long CPU loop with a very short body. */

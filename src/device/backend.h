@@ -9,6 +9,8 @@ typedef struct tela_memory_ops {
     tela_status (*allocate)(tela_device *device, void **data, size_t bytes, tela_error *error);
     void (*release)(tela_device *device, void *data, size_t bytes);
     tela_status (*zero)(tela_device *device, void *data, size_t bytes, tela_error *error);
+    tela_status (*send)(tela_device *device, void *to, const void *host, size_t bytes,
+                        tela_error *error);
     /* Between any two of the host and the device. Waits for the copy. */
     tela_status (*copy)(tela_device *device, void *to, const void *from, size_t bytes,
                         tela_error *error);

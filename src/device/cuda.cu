@@ -39,6 +39,15 @@ static void cuda_release(tela_device *device, void *data, size_t)
     warn_if_failed(device, cudaFree(data), "cudaFree");
 }
 
+/* The driver has taken its own copy of pageable memory by the time that the call returns. */
+static tela_status cuda_send(tela_device *device, void *to, const void *from, size_t bytes,
+                             tela_error *error)
+{
+    TELA_CUDA_TRY(
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, (cudaStream_t)device->stream));
+    return TELA_OK;
+}
+
 static tela_status cuda_copy(tela_device *device, void *to, const void *from, size_t bytes,
                              tela_error *error)
 {
@@ -78,8 +87,8 @@ static tela_status find_gpu(cudaDeviceProp *card, tela_error *error)
 
 extern "C" tela_status tela_cuda_open(tela_device *device, tela_error *error)
 {
-    static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero, cuda_copy,
-                                        cuda_close};
+    static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero,
+                                        cuda_send,     cuda_copy,    cuda_close};
     cudaDeviceProp card;
     TELA_TRY(find_gpu(&card, error));
     size_t free_bytes = 0, total_bytes = 0;

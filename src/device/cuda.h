@@ -22,21 +22,46 @@ static inline tela_status tela_cuda_status(cudaError_t code, const char *what, t
 /* Both return from the calling function on failure, and need its `error`. */
 #define TELA_CUDA_TRY(call) TELA_TRY(tela_cuda_status((call), #call, error))
 
-/* Runs `kernel` on `count` threads, rounded up to whole blocks. */
-#define TELA_LAUNCH(device, kernel, count, ...)                                         \
-    do {                                                                                \
-        const unsigned blocks = (unsigned)(((count) + TELA_BLOCK - 1) / TELA_BLOCK);    \
-        if (blocks == 0) break;                                                         \
-        kernel<<<blocks, TELA_BLOCK, 0, (cudaStream_t)(device)->stream>>>(__VA_ARGS__); \
-        TELA_TRY(tela_cuda_status(cudaGetLastError(), #kernel, error));                 \
+/* Runs `kernel` on `count` threads, rounded up to whole blocks of `block`. */
+#define TELA_LAUNCH_IN(block, device, kernel, count, ...)                            \
+    do {                                                                             \
+        const unsigned blocks = (unsigned)(((count) + (block)-1) / (block));         \
+        if (blocks == 0) break;                                                      \
+        kernel<<<blocks, (block), 0, (cudaStream_t)(device)->stream>>>(__VA_ARGS__); \
+        TELA_TRY(tela_cuda_status(cudaGetLastError(), #kernel, error));              \
     } while (0)
+
+#define TELA_LAUNCH(...) TELA_LAUNCH_IN(TELA_BLOCK, __VA_ARGS__)
 
 /* A struct passed by value that a kernel may point into without making a copy for each thread. */
 #define TELA_ARGUMENT const __grid_constant__
 
 static inline __device__ int64_t tela_thread(void)
 {
-    return (int64_t)blockIdx.x * TELA_BLOCK + threadIdx.x;
+    return (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+/* Every thread of the warp must call these two, and each gets the answer. */
+static inline __device__ int tela_warp_sum(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(TELA_WHOLE_WARP, value);
+#else
+    for (int gap = TELA_WARP / 2; gap > 0; gap /= 2)
+        value += __shfl_xor_sync(TELA_WHOLE_WARP, value, gap);
+    return value;
+#endif
+}
+
+static inline __device__ uint32_t tela_warp_or(uint32_t bits)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(TELA_WHOLE_WARP, bits);
+#else
+    for (int gap = TELA_WARP / 2; gap > 0; gap /= 2)
+        bits |= __shfl_xor_sync(TELA_WHOLE_WARP, bits, gap);
+    return bits;
+#endif
 }
 
 /* The next place in a list that ends at `*count`, for each thread that `wants` one. Every thread of

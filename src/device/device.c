@@ -130,7 +130,7 @@ tela_status tela_device_store(tela_device *device, void *array, const void *host
     if (bytes == 0) return TELA_OK;
     void *data = NULL;
     memcpy(&data, array, sizeof data);
-    return device->ops->copy(device, data, host, bytes, error);
+    return tela_device_send(device, data, host, bytes, error);
 }
 
 void tela_device_release(tela_device *device, void *array)
@@ -147,6 +147,12 @@ void tela_device_release(tela_device *device, void *array)
 tela_status tela_device_zero(tela_device *device, void *data, size_t bytes, tela_error *error)
 {
     return bytes > 0 ? device->ops->zero(device, data, bytes, error) : TELA_OK;
+}
+
+tela_status tela_device_send(tela_device *device, void *data, const void *host, size_t bytes,
+                             tela_error *error)
+{
+    return bytes > 0 ? device->ops->send(device, data, host, bytes, error) : TELA_OK;
 }
 
 tela_status tela_device_fetch(tela_device *device, void *host, const void *data, size_t bytes,

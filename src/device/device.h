@@ -57,6 +57,8 @@ void tela_device_release(tela_device *device, void *array);
 
 /* These take their turn after all work launched so far. Fetching waits for that work. */
 tela_status tela_device_zero(tela_device *device, void *data, size_t bytes, tela_error *error);
+tela_status tela_device_send(tela_device *device, void *data, const void *host, size_t bytes,
+                             tela_error *error);
 tela_status tela_device_fetch(tela_device *device, void *host, const void *data, size_t bytes,
                               tela_error *error);
 

@@ -1,10 +1,12 @@
 /* What a CPU and a GPU share of the step of a field: decay and diffusion, for one substance in one
- * tile. Both add along x, then y, then z, and sum a tile down each column and then across by
- * halves, so they get the same bits. */
+ * tile. To get the same bits, both add a block along x, then y, then z. They sum a tile down each
+ * band of a column, then those in pairs, and then across by halves. */
 #ifndef TELA_LUNG_SPREAD_H
 #define TELA_LUNG_SPREAD_H
 
 #include "models/lung/world.h"
+
+enum { LUNG_BAND = 8, LUNG_BANDS = LUNG_ROWS / LUNG_BAND };
 
 /* The share of a block's sum that a voxel takes is the product of these two, and 0 beyond the grid.
  */
@@ -56,16 +58,17 @@ TELA_RULE bool lung_holds_any(const lung_digest *digest, int substance)
 /* Records a tile's new `total` and the `faces` that are not zero, and asks for any neighbour that
  * the next step needs. An infected cell may shed anywhere. A tile stays awake until both its rims
  * are zeros. */
-TELA_RULE void lung_finish_spread(const lung_world *world, lung_awake_tile awake, int substance,
-                                  float total, uint32_t faces)
+TELA_RULE void lung_finish_spread(const lung_world *world, lung_awake_tile awake,
+                                  const lung_digest *before, uint32_t neighbours_awake,
+                                  int substance, float total, uint32_t faces)
 {
+    if (total > 0 || lung_holds_any(before, substance)) faces |= FACE_INSIDE;
+    if (substance == VIRIONS && before->infected > 0) faces |= EVERY_FACE | FACE_INSIDE;
     lung_digest *digest = &world->digests[awake.berth];
-    if (total > 0 || lung_holds_any(digest, substance)) faces |= FACE_INSIDE;
-    if (substance == VIRIONS && digest->infected > 0) faces |= EVERY_FACE | FACE_INSIDE;
     digest->total[substance] = total;
     digest->stirred[substance] = false;
     digest->faces[substance] = (uint8_t)faces;
-    const uint32_t asleep = lung_directions_past(faces) & ~world->tiles[awake.slot].awake;
+    const uint32_t asleep = lung_directions_past(faces) & ~neighbours_awake;
     if (asleep) lung_ask(world, awake.slot, asleep);
 }
 

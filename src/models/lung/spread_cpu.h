@@ -53,8 +53,8 @@ TELA_RULE tela_floats pad_ends(spreading *work, int dimensions, int substance, l
     __asm__("" : "+m"(decayed)); /* a load and a store cost less than taking a vector apart */
     TELA_UNROLL
     for (int z = -(depth > 0); z <= depth; z++) {
-        _Pragma("GCC unroll 34") for (int y = -1; y <= length; y++)
-        {
+        TELA_UNROLL
+        for (int y = -1; y <= length; y++) {
             const tela_point place = {x, y, z};
             const int row = lung_voxel_at(dimensions, place) / TELA_WORD;
             if (lung_direction_of(dimensions, (tela_point){0, y, z}) == LUNG_HERE) {
@@ -135,7 +135,7 @@ TELA_RULE tela_floats diffuse_strip(spreading *work, int dimensions, lung_substa
                                     : tela_floats_of(lung_inner_share(rule, dimensions));
     const char *next = work->next + x * LUNG_ROWS * (int)sizeof(float);
     const float *first = pad_row(work, dimensions, 0, 0) + x;
-    tela_floats before = sum_across(first - PAD_STRIDE), here = sum_across(first), sums = {0};
+    tela_floats before = sum_across(first - PAD_STRIDE), here = sum_across(first), sums[LUNG_BANDS];
     TELA_UNROLL
     for (int row = 0; row < LUNG_ROWS; row++) {
         const tela_point place = lung_place_of(dimensions, row * TELA_WORD);
@@ -148,10 +148,10 @@ TELA_RULE tela_floats diffuse_strip(spreading *work, int dimensions, lung_substa
         const tela_floats level = lung_diffused(rule, tela_floats_load(at),
                                                 edge ? across * edge->along[row] : across, block);
         tela_floats_store(levels + row * TELA_WORD + x, level);
-        sums += level;
+        sums[row / LUNG_BAND] = row % LUNG_BAND == 0 ? level : sums[row / LUNG_BAND] + level;
         if (row * sizeof level % 64 == 0) __builtin_prefetch(next + row * sizeof level, 1, 2);
     }
-    return sums;
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /* Leaves the sum of each column in `columns`. */
@@ -188,8 +188,8 @@ TELA_RULE uint32_t write_rim(int dimensions, const float *levels, float *rim)
 {
     uint32_t faces = 0;
     volatile float *ends = rim; /* as in pad_ends */
-    _Pragma("GCC unroll 32") for (int row = 0; row < LUNG_ROWS; row++)
-    {
+    TELA_UNROLL
+    for (int row = 0; row < LUNG_ROWS; row++) {
         const float *from = levels + row * TELA_WORD;
         ends[RIM_WEST + row] = from[0];
         ends[RIM_EAST + row] = from[TELA_WORD - 1];
@@ -219,7 +219,7 @@ TELA_RULE void spread_substance(spreading *work, int dimensions, int substance)
     if (!pad_surroundings(work, dimensions, substance, rule) &&
         !lung_holds_any(digest, substance)) {
         if (digest->faces[substance]) memset(rim, 0, lung_rim_floats(dimensions) * sizeof *rim);
-        lung_finish_spread(world, work->awake, substance, 0, 0);
+        lung_finish_spread(world, work->awake, digest, work->tile->awake, substance, 0, 0);
         return;
     }
     TELA_UNROLL_BY_4
@@ -239,7 +239,7 @@ TELA_RULE void spread_substance(spreading *work, int dimensions, int substance)
     tela_sum_add(&work->sums.totals[substance], columns[0]);
     if (substance == CHEMOKINE)
         work->sums.signalled += count_signalled(world->epithelia[work->awake.slot].sick, levels);
-    lung_finish_spread(world, work->awake, substance, columns[0], faces);
+    lung_finish_spread(world, work->awake, digest, work->tile->awake, substance, columns[0], faces);
 }
 
 #endif

@@ -156,11 +156,13 @@ static tela_status make_room(lung_state *lung, tela_error *error)
 
 static tela_status fetch_requests(lung_state *lung, tela_error *error)
 {
-    const lung_request none = {0};
-    while (lung->requests.count < lung->tally.requests)
-        TELA_TRY(TELA_APPEND(&lung->requests, none, "the tiles", error));
+    const lung_tally *tally = &lung->tally;
+    for (int64_t i = 0; i < tally->requests; i++)
+        TELA_TRY(TELA_APPEND(&lung->requests, tally->first_requests[i % LUNG_FIRST_REQUESTS],
+                             "the tiles", error));
+    if (tally->requests <= LUNG_FIRST_REQUESTS) return TELA_OK;
     return tela_device_fetch(lung->device, lung->requests.at, lung->world.requests,
-                             (size_t)lung->requests.count * sizeof none, error);
+                             (size_t)tally->requests * sizeof(lung_request), error);
 }
 
 static tela_status take_stock(lung_state *lung, int64_t blood, tela_error *error)

@@ -121,7 +121,6 @@ static tela_status wake(lung_tiling *tiling, int32_t slot, tela_error *error)
     TELA_TRY(take_berth(tiling, &awake.berth, error));
     TELA_TRY(surround(tiling, slot, error));
     TELA_TRY(TELA_APPEND(&tiling->awake, awake, label, error));
-    tiling->awake_changed = true;
     tiling->reached =
         tela_span_hull(tiling->reached, span_of(tiling->world, &tiling->tiles.at[slot]));
     return tell_neighbours(tiling, slot, awake.berth, error);
@@ -204,7 +203,7 @@ static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, 
     }
     tiling->awake.count = kept;
     if (kept > 0) qsort(tiling->awake.at, (size_t)kept, sizeof *tiling->awake.at, by_place);
-    tiling->awake_changed = true;
+    tiling->awake_published = 0;
     return TELA_OK;
 }
 
@@ -274,12 +273,15 @@ static tela_status publish_edits(lung_tiling *tiling, tela_error *error)
 tela_status lung_publish_tiles(lung_tiling *tiling, tela_error *error)
 {
     if (tiling->changed.count > 0) TELA_TRY(publish_edits(tiling, error));
-    if (!tiling->awake_changed) return TELA_OK;
-    TELA_TRY(tela_device_store(tiling->device, &tiling->world->awake, tiling->awake.at,
-                               (size_t)tiling->awake.count * sizeof(lung_awake_tile), label,
-                               error));
-    tiling->world->awake_count = (int32_t)tiling->awake.count;
-    tiling->awake_changed = false;
+    lung_world *world = tiling->world;
+    const int64_t first = tiling->awake_published, count = tiling->awake.count;
+    if (count > first) {
+        TELA_TRY(tela_device_reserve(tiling->device, &world->awake,
+                                     (size_t)count * sizeof *world->awake, label, error));
+        TELA_TRY(tela_device_send(tiling->device, world->awake + first, tiling->awake.at + first,
+                                  (size_t)(count - first) * sizeof *world->awake, error));
+    }
+    tiling->awake_published = world->awake_count = (int32_t)count;
     return TELA_OK;
 }
 

@@ -22,9 +22,9 @@ typedef struct {
     TELA_LIST(char *) chunks;
     TELA_LIST(lung_edit) edits;
     int32_t berth_count;
-    int32_t published; /* slots that the device has */
-    bool awake_changed;
-    tela_span reached; /* the voxels that have ever been awake */
+    int32_t published;       /* slots that the device has */
+    int32_t awake_published; /* and entries of `awake` */
+    tela_span reached;       /* the voxels that have ever been awake */
     lung_edit *device_edits;
 } lung_tiling;
 

@@ -111,11 +111,14 @@ typedef struct {
     int64_t signalled; /* voxels with chemokine and no sick cell */
 } lung_field_sums;
 
+enum { LUNG_FIRST_REQUESTS = 32 };
+
 /* What the loops tell the host. */
 typedef struct {
     lung_field_sums fields;
     lung_cell_changes cells;
     int64_t arrivals, deaths, contestants, requests, hash;
+    lung_request first_requests[LUNG_FIRST_REQUESTS]; /* copies, which save a second fetch */
 } lung_tally;
 
 typedef struct {
@@ -239,7 +242,9 @@ TELA_RULE float *lung_rim(lung_berth *berth, int dimensions, int substance, uint
 TELA_RULE void lung_ask(const lung_world *world, int32_t slot, uint32_t wake)
 {
     const lung_request request = {slot, wake};
-    world->requests[tela_add(&world->tally->requests, 1, TELA_SHARED)] = request;
+    const int64_t place = tela_add(&world->tally->requests, 1, TELA_SHARED);
+    world->requests[place] = request;
+    if (place < LUNG_FIRST_REQUESTS) world->tally->first_requests[place] = request;
 }
 
 #endif

@@ -1,0 +1,29 @@
+/* The rows of the lung model's tables. */
+#ifndef TELA_LUNG_NAMES_H
+#define TELA_LUNG_NAMES_H
+
+enum { VIRIONS, CHEMOKINE, SUBSTANCES };
+
+/* The codes of FIELD_CELL_STATE. */
+enum { AIR, HEALTHY, INCUBATING, EXPRESSING, APOPTOTIC, DEAD, CELL_STATES };
+
+/* The fields of a snapshot: "virions", "chemokine", "cell_state", and "t_cells", which is 1 or 0. */
+enum { FIELD_CELL_STATE = SUBSTANCES, FIELD_T_CELLS, FIELDS };
+
+/* The columns of the series, before any probe's. */
+enum {
+    COLUMN_TIME,
+    COLUMN_VIRIONS,
+    COLUMN_CHEMOKINE,
+    COLUMN_HEALTHY,
+    COLUMN_INCUBATING,
+    COLUMN_EXPRESSING,
+    COLUMN_APOPTOTIC,
+    COLUMN_DEAD,
+    COLUMN_T_CELLS_BLOOD,
+    COLUMN_T_CELLS_TISSUE,
+    COLUMN_AFFECTED,
+    COLUMNS
+};
+
+#endif
