@@ -9,6 +9,21 @@
 
 typedef float tela_floats;
 
+TELA_RULE tela_floats tela_floats_of(float value)
+{
+    return value;
+}
+
+TELA_RULE float tela_floats_first(tela_floats values)
+{
+    return values;
+}
+
+TELA_RULE tela_floats tela_where_bits(uint32_t bits, float value)
+{
+    return bits & 1 ? value : 0;
+}
+
 TELA_RULE tela_floats tela_at_most(tela_floats values, float most)
 {
     return values < most ? values : most;
@@ -39,6 +54,22 @@ typedef int32_t tela_floats_mask __attribute__((vector_size(sizeof(tela_floats))
 TELA_RULE tela_floats tela_floats_of(float value)
 {
     return value - (tela_floats){0};
+}
+
+TELA_RULE float tela_floats_first(tela_floats values)
+{
+    return values[0];
+}
+
+/* `value` in each place whose bit is set, else 0. */
+TELA_RULE tela_floats tela_where_bits(uint32_t bits, float value)
+{
+    static const int32_t places[16] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                       256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    tela_floats_mask each;
+    memcpy(&each, places, sizeof each);
+    return (tela_floats)((tela_floats_mask)tela_floats_of(value) &
+                         ((each & (int32_t)bits) == each));
 }
 
 TELA_RULE tela_floats tela_floats_load(const float *from)

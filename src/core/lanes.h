@@ -101,17 +101,6 @@ TELA_RULE tela_lanes tela_lanes_max(tela_lanes a, tela_lanes b)
 #endif
 }
 
-/* 1 for each that is above zero, else 0. */
-TELA_RULE tela_lanes tela_lanes_positive(tela_lanes a)
-{
-#ifdef __CUDACC__
-    TELA_EACH_LANE(lane) a[lane] = a[lane] > 0 ? 1.0F : 0.0F;
-    return a;
-#else
-    return (tela_lanes)((tela_lane_mask)tela_lanes_of(1) & (a > tela_lanes_of(0)));
-#endif
-}
-
 /* 1 for each of the low eight bits that is set, else 0. */
 TELA_RULE tela_lanes tela_lanes_from_bits(uint32_t bits)
 {

@@ -40,6 +40,19 @@ typedef unsigned long long uint64_t;
 #define TELA_RARE_RULE static __attribute__((noinline, unused))
 #endif
 
+/* Asks at once for 128 bytes that a loop will then read one word after another. */
+TELA_RULE void tela_fetch_row(const void *row)
+{
+    TELA_UNROLL
+    for (int at = 0; at < 128; at += 32) {
+#if defined __CUDA_ARCH__
+        asm volatile("prefetch.global.L1 [%0];" ::"l"((const char *)row + at));
+#elif !defined __CUDACC__
+        __builtin_prefetch((const char *)row + at);
+#endif
+    }
+}
+
 /* For a loop that goes through an array: asks for what lies well past `item`. A CPU's own guesses
  * stop at the end of each page, and a GPU needs none. */
 TELA_RULE void tela_read_on(const void *item)

@@ -21,18 +21,28 @@ TELA_RULE lung_open_tile lung_open(const lung_world *world, lung_awake_tile awak
     return tile;
 }
 
-/* After a change to a voxel, between steps of the fields. */
-TELA_RULE void lung_update_rim(const lung_world *world, const lung_open_tile *tile, int substance,
-                               int row, uint32_t changed)
+/* The copies of a row's voxel in the rim that this step reads. A corner has two, and most have
+ * none. */
+typedef struct {
+    float *at[2];
+} lung_copies;
+
+TELA_RULE lung_copies lung_copies_of(const lung_world *world, const lung_open_tile *tile,
+                                     int substance, int row, int x)
 {
-    const float *levels = tile->berth->levels[substance] + row * TELA_WORD;
     float *rim = lung_rim(tile->berth, world->dimensions, substance, world->rng.step);
     const int whole = lung_rim_row(world->dimensions, row);
-    if (changed & 1) rim[RIM_WEST + row] = levels[0];
-    if (changed >> (TELA_WORD - 1)) rim[RIM_EAST + row] = levels[TELA_WORD - 1];
-    if (whole >= 0)
-        TELA_EACH_BIT(x, changed) rim[whole + x] = levels[x];
-    tile->digest->stirred[substance] = true;
+    const lung_copies copies = {{whole >= 0 ? rim + whole + x : 0, x == 0 ? rim + RIM_WEST + row
+                                                                   : x == TELA_WORD - 1
+                                                                       ? rim + RIM_EAST + row
+                                                                       : 0}};
+    return copies;
+}
+
+TELA_RULE void lung_set_copies(lung_copies copies, float level)
+{
+    if (copies.at[0]) *copies.at[0] = level;
+    if (copies.at[1]) *copies.at[1] = level;
 }
 
 TELA_RULE void lung_count_change(lung_cell_changes *changes, int from, int to, uint32_t cells)
@@ -59,6 +69,7 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, const lung_open
 {
     lung_epithelium *cells = tile->cells;
     const uint32_t bound = cells->bound[row];
+    tela_fetch_row(tile->berth->due + row * TELA_WORD);
     lung_count_change(changes, INCUBATING, APOPTOTIC, bound & cells->incubating[row]);
     lung_count_change(changes, EXPRESSING, APOPTOTIC, bound & ~cells->incubating[row]);
     lung_start_timers(world, tile, row, APOPTOTIC, bound);
@@ -88,23 +99,32 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, const lung_open
     return expressing;
 }
 
+/* A tile's own voxels gain what is shed as the step of the fields reads them, which saves a pass
+ * over memory. So only the rim, which neighbours read, changes here. */
 TELA_RULE void lung_shed(const lung_world *world, const lung_open_tile *tile, int row,
                          uint32_t shedding)
 {
-    float *virions = tile->berth->levels[VIRIONS] + row * TELA_WORD;
-    float *chemokine = tile->berth->levels[CHEMOKINE] + row * TELA_WORD;
-    TELA_UNROLL
-    for (int x = 0; x < TELA_WORD; x += TELA_LANES) {
-        const tela_lanes sheds = tela_lanes_from_bits(shedding >> x),
-                         before = tela_lanes_load(chemokine + x);
-        tela_lanes_store(virions + x,
-                         lung_virions_after_shedding(&world->rules, sheds,
-                                                     tela_lanes_load(virions + x), before));
-        tela_lanes_store(chemokine + x,
-                         lung_chemokine_after_shedding(&world->rules, sheds, before));
+    const lung_rules *rules = &world->rules;
+    uint32_t guarded = 0;
+    if (rules->guarded_virions_shed != rules->virions_shed)
+        TELA_EACH_BIT(x, shedding)
+            guarded |= (uint32_t)(tile->berth->levels[CHEMOKINE][row * TELA_WORD + x] > 0) << x;
+    tile->cells->shedding[row] = shedding;
+    tile->cells->guarded[row] = guarded;
+    if (shedding == 0) return;
+
+    tile->digest->stirred[VIRIONS] = tile->digest->stirred[CHEMOKINE] = true;
+    const uint32_t outer =
+        lung_rim_row(world->dimensions, row) >= 0 ? ~0U : 1U | 1U << (TELA_WORD - 1);
+    TELA_EACH_BIT(x, shedding & outer) {
+        TELA_UNROLL
+        for (int substance = 0; substance < SUBSTANCES; substance++) {
+            const lung_copies copies = lung_copies_of(world, tile, substance, row, (int)x);
+            const tela_floats level = tela_floats_of(*(copies.at[0] ? copies.at[0] : copies.at[1]));
+            lung_set_copies(copies, tela_floats_first(lung_after_shedding(rules, substance, level,
+                                                                          1, guarded >> x & 1)));
+        }
     }
-    lung_update_rim(world, tile, VIRIONS, row, shedding);
-    lung_update_rim(world, tile, CHEMOKINE, row, shedding);
 }
 
 /* The row's infected cells. */
@@ -116,7 +136,7 @@ TELA_RULE void lung_tend_row(const lung_world *world, const lung_open_tile *tile
     const bool eventful =
         cells->bound[row] != 0 || cells->next_due[row] <= (int32_t)world->rng.step;
     const uint32_t too_new = eventful ? lung_run_timers(world, tile, row, changes) : 0;
-    if (cells->sheds[row] & ~too_new) lung_shed(world, tile, row, cells->sheds[row] & ~too_new);
+    lung_shed(world, tile, row, cells->sheds[row] & ~too_new);
 }
 
 /* ---- Infection ----
@@ -131,6 +151,7 @@ TELA_RARE_RULE void lung_infect_row(const lung_world *world, const lung_open_til
     lung_epithelium *cells = tile->cells;
     uint32_t infected = 0;
     double so_far = 0;
+    tela_fetch_row(tile->berth->levels[CHEMOKINE] + row * TELA_WORD);
     TELA_EACH_BIT(x, cells->healthy[row]) {
         const int voxel = row * TELA_WORD + (int)x;
         so_far +=
@@ -206,7 +227,9 @@ TELA_RULE void lung_inoculate(const lung_inoculum *job, int64_t index)
     const int voxel = (int)(site % LUNG_VOXELS);
     tile.berth->levels[VIRIONS][voxel] = job->virions;
     tile.digest->total[VIRIONS] = 1e30F; /* unknown */
-    lung_update_rim(world, &tile, VIRIONS, voxel / TELA_WORD, tela_site_bit(site));
+    tile.digest->stirred[VIRIONS] = true;
+    lung_set_copies(lung_copies_of(world, &tile, VIRIONS, voxel / TELA_WORD, voxel % TELA_WORD),
+                    job->virions);
 }
 
 #endif

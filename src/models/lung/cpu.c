@@ -104,31 +104,26 @@ static void expose_every_row(const lung_world *world, const lung_open_tile *tile
                         tela_fine_unit((tela_draw){{batch.word[0][n], batch.word[1][n]}}), changes);
 }
 
-static void tend_every_row(const lung_world *world, const lung_open_tile *tile,
-                           lung_cell_changes *changes)
-{
-    for (int row = 0; row < LUNG_ROWS; row++)
-        for (int substance = 0; tile->cells->sheds[row] != 0 && substance < SUBSTANCES; substance++)
-            prefetch_all(tile->berth->levels[substance] + row * TELA_WORD,
-                         TELA_WORD * sizeof(float));
-    for (int row = 0; row < LUNG_ROWS; row++) lung_tend_row(world, tile, row, changes);
-}
-
 static void step_cells(const void *job, int64_t begin, int64_t end)
 {
     const lung_world world = *(const lung_world *)job;
     lung_cell_changes changes = {{0}};
     for (int64_t i = begin; i < end; i++) {
         const lung_awake_tile later = world.awake[i + 2 < end ? i + 2 : i];
-        if (world.digests[later.berth].infected > 0)
+        if (world.digests[later.berth].infected > 0) {
             prefetch_all(&world.epithelia[later.slot], sizeof(lung_epithelium));
+            prefetch_all(lung_rim(lung_berth_at(&world, world.dimensions, later.berth),
+                                  world.dimensions, VIRIONS, world.rng.step),
+                         SUBSTANCES * lung_rim_floats(2) * sizeof(float));
+        }
         const lung_open_tile tile = lung_open(&world, world.awake[i]);
         const double bound = lung_exposure_bound(&world.rules, tile.digest->total[VIRIONS]);
         if (bound < LUNG_RARE_EXPOSURE)
             lung_expose_rarely(&world, world.awake[i], bound, ~0U, &changes);
         else
             expose_every_row(&world, &tile, &changes);
-        if (tile.digest->infected > 0) tend_every_row(&world, &tile, &changes);
+        if (tile.digest->infected == 0) continue;
+        for (int row = 0; row < LUNG_ROWS; row++) lung_tend_row(&world, &tile, row, &changes);
     }
     for (int state = 0; state < CELL_STATES; state++)
         tela_contribute(&world.tally->cells.change[state], changes.change[state]);
@@ -146,7 +141,9 @@ TELA_RULE void prefetch_surroundings(const lung_world *world, lung_awake_tile aw
         {LUNG_HERE - 1, RIM_EAST}, {LUNG_HERE + 1, RIM_WEST}, {LUNG_HERE - 3, RIM_ROWS + TELA_WORD},
         {LUNG_HERE + 3, RIM_ROWS}, {LUNG_HERE + 2, RIM_EAST}, {LUNG_HERE + 4, RIM_WEST}};
     const lung_tile *tile = &world->tiles[awake.slot];
-    prefetch_all(world->epithelia[awake.slot].sick, sizeof world->epithelia->sick);
+    prefetch_all(world->epithelia[awake.slot].sick,
+                 (world->digests[awake.berth].stirred[CHEMOKINE] ? 3 : 1) *
+                     sizeof world->epithelia->sick);
     TELA_UNROLL
     for (int substance = 0; substance < SUBSTANCES; substance++) {
         prefetch_all(

@@ -36,9 +36,28 @@ TELA_LOOP(judge, lung_world, 0, judge_one)
 /* A few tiles take ten times as long as the rest, and would hold up a larger block. */
 enum { CELL_BLOCK = 64, SPREAD_BLOCK = 128 };
 
-template <typename T> static __device__ void prefetch(const T *at)
+/* The virions on the healthy cells of this thread's row. The warp reads each row together. */
+static __device__ float virions_on_healthy(const float *virions, uint32_t healthy)
 {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(at));
+    const int lane = (int)(threadIdx.x % TELA_WARP), x = lane % QUADS * QUAD,
+              first = lane / QUADS * LUNG_BAND;
+    float sums[LUNG_BAND], mine = 0;
+#pragma unroll
+    for (int j = 0; j < LUNG_BAND; j++) {
+        const uint32_t cells = __shfl_sync(TELA_WHOLE_WARP, healthy, first + j) >> x & 15;
+        const quad levels = cells ? *(const quad *)(virions + (first + j) * TELA_WORD + x) : quad{};
+        sums[j] = 0;
+#pragma unroll
+        for (int i = 0; i < QUAD; i++) sums[j] += tela_where_bits(cells >> i, levels.at[i]);
+    }
+#pragma unroll
+    for (int j = 0; j < LUNG_BAND; j++) {
+#pragma unroll
+        for (int half = QUADS / 2; half > 0; half /= 2)
+            sums[j] += __shfl_xor_sync(TELA_WHOLE_WARP, sums[j], half);
+        if (first + j == lane) mine = sums[j];
+    }
+    return mine;
 }
 
 /* A thread for each row. */
@@ -52,16 +71,20 @@ static __global__ void __launch_bounds__(CELL_BLOCK, 12) step_cells(TELA_ARGUMEN
     const lung_open_tile tile = lung_open(&world, awake);
     const double bound = lung_exposure_bound(&world.rules, tile.digest->total[VIRIONS]);
     const bool infected = tile.digest->infected > 0;
-    if (infected && row < sizeof(lung_epithelium) / TELA_WARP)
-        prefetch((const char *)tile.cells + row * TELA_WARP);
+    if (infected && row < sizeof(lung_epithelium) / sizeof tile.cells->infected)
+        tela_fetch_row(tile.cells->infected + row * LUNG_ROWS);
 
     lung_cell_changes changes = {};
     if (bound < LUNG_RARE_EXPOSURE) {
         lung_expose_rarely(&world, awake, bound, 1U << row, &changes);
-    } else if (tile.cells->healthy[row] != 0) {
+    } else if (__any_sync(TELA_WHOLE_WARP, tile.cells->healthy[row])) {
+        const float virions =
+            virions_on_healthy(tile.berth->levels[VIRIONS], tile.cells->healthy[row]);
         const tela_draw draw =
             tela_random(world.rng, lung_id_in(&world, tile.id, row * TELA_WORD), DRAW_EXPOSURE);
-        lung_expose_row(&world, &tile, row, tela_fine_unit(draw), &changes);
+        const double uniform = tela_fine_unit(draw);
+        if (uniform < lung_exposure_bound(&world.rules, virions))
+            lung_infect_row(&world, &tile, row, uniform, &changes);
     }
     __syncwarp();
     if (infected) lung_tend_row(&world, &tile, row, &changes);

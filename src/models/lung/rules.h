@@ -69,19 +69,15 @@ TELA_RULE double lung_infection_chance(const lung_rules *rules, float virions, f
     return chance < 1 ? chance : 1;
 }
 
-/* These two are for eight voxels, with `sheds` 1 or 0 for each. */
-TELA_RULE tela_lanes lung_virions_after_shedding(const lung_rules *rules, tela_lanes sheds,
-                                                 tela_lanes virions, tela_lanes chemokine)
+/* The masks have a bit for each voxel of `level`: those that shed, and those of them that are
+ * guarded. */
+TELA_RULE tela_floats lung_after_shedding(const lung_rules *rules, int substance, tela_floats level,
+                                          uint32_t sheds, uint32_t guarded)
 {
-    const float change = rules->guarded_virions_shed - rules->virions_shed;
-    return virions + sheds * (rules->virions_shed + change * tela_lanes_positive(chemokine));
-}
-
-TELA_RULE tela_lanes lung_chemokine_after_shedding(const lung_rules *rules, tela_lanes sheds,
-                                                   tela_lanes chemokine)
-{
-    const tela_lanes raised = chemokine + rules->chemokine_shed * sheds;
-    return -1.0F * tela_lanes_max(-1.0F * raised, tela_lanes_of(-1));
+    if (substance == CHEMOKINE)
+        return tela_at_most(level + tela_where_bits(sheds, rules->chemokine_shed), 1);
+    return level + (tela_where_bits(sheds & ~guarded, rules->virions_shed) +
+                    tela_where_bits(guarded, rules->guarded_virions_shed));
 }
 
 /* ---- Virions and chemokine ---- */

@@ -1,6 +1,6 @@
-/* What a CPU and a GPU share of the step of a field: decay and diffusion, for one substance in one
- * tile. To get the same bits, both add a block along x, then y, then z. They sum a tile down each
- * band of a column, then those in pairs, and then across by halves. */
+/* What a CPU and a GPU share of the step of a field: shedding, decay and diffusion, for one
+ * substance in one tile. To get the same bits, both add a block along x, then y, then z. They sum a
+ * tile down each band of a column, then those in pairs, and then across by halves. */
 #ifndef TELA_LUNG_SPREAD_H
 #define TELA_LUNG_SPREAD_H
 

@@ -209,6 +209,20 @@ TELA_RULE int count_signalled(const uint32_t *sick, const float *chemokine)
     return count;
 }
 
+TELA_RULE void shed_into(const lung_rules *rules, const lung_epithelium *cells, int substance,
+                         float *levels)
+{
+    for (int row = 0; row < LUNG_ROWS; row++, levels += TELA_WORD) {
+        const uint32_t sheds = cells->shedding[row], guarded = cells->guarded[row];
+        if (sheds == 0) continue;
+        TELA_UNROLL
+        for (int x = 0; x < TELA_WORD; x += TELA_FLOATS)
+            tela_floats_store(levels + x,
+                              lung_after_shedding(rules, substance, tela_floats_load(levels + x),
+                                                  sheds >> x, guarded >> x));
+    }
+}
+
 TELA_RULE void spread_substance(spreading *work, int dimensions, int substance)
 {
     const lung_world *world = work->world;
@@ -222,6 +236,8 @@ TELA_RULE void spread_substance(spreading *work, int dimensions, int substance)
         lung_finish_spread(world, work->awake, digest, work->tile->awake, substance, 0, 0);
         return;
     }
+    if (digest->stirred[substance])
+        shed_into(&world->rules, &world->epithelia[work->awake.slot], substance, levels);
     TELA_UNROLL_BY_4
     for (int row = 0; row < LUNG_ROWS; row++) {
         const tela_point place = lung_place_of(dimensions, row * TELA_WORD);

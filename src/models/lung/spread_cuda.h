@@ -17,10 +17,13 @@ struct patch {
 
 /* What a thread knows of its tile. */
 struct holding {
+    const lung_rules *rules;
     lung_substance rule;
     int x, band;
     const float *levels; /* NULL if they are all zero */
-    const float *rims;   /* thread n has that of the neighbour in direction n */
+    bool stirred;
+    uint32_t shedding, guarded; /* thread n has row n */
+    const float *rims;          /* thread n has that of the neighbour in direction n */
 };
 
 /* Where a thread's part of a row is, and the voxel beyond the tile at the nearer end of that row.
@@ -42,6 +45,26 @@ template <int DIMENSIONS> static __device__ source source_of(const holding &tile
             beside + (tile.x == 0 ? RIM_EAST : RIM_WEST) + row};
 }
 
+/* Rows from a rim have had their share already. */
+template <int DIMENSIONS, int SUBSTANCE>
+static __device__ void shed_into(const holding &tile, int y, int z, quad *rows)
+{
+#pragma unroll
+    for (int j = 0; j < LUNG_BAND + 2; j++) {
+        const tela_point place = {0, y + j - 1, z};
+        const int row = lung_voxel_at(DIMENSIONS, place) / TELA_WORD;
+        const uint32_t own = lung_direction_of(DIMENSIONS, place) == LUNG_HERE ? ~0U : 0;
+        const uint32_t sheds = (__shfl_sync(TELA_WHOLE_WARP, tile.shedding, row) & own) >> tile.x;
+        const uint32_t guarded =
+            SUBSTANCE == VIRIONS ? (__shfl_sync(TELA_WHOLE_WARP, tile.guarded, row) & own) >> tile.x
+                                 : 0;
+#pragma unroll
+        for (int i = 0; i < QUAD; i++)
+            rows[j].at[i] =
+                lung_after_shedding(tile.rules, SUBSTANCE, rows[j].at[i], sheds >> i, guarded >> i);
+    }
+}
+
 /* Decays a band that starts at (y, z) into `own`, and sums it over x and y into `plane`. */
 template <int DIMENSIONS, int SUBSTANCE>
 static __device__ void load_band(const holding &tile, int y, int z, patch *own, patch *plane)
@@ -59,6 +82,7 @@ static __device__ void load_band(const holding &tile, int y, int z, patch *own, 
         rows[j] = from.levels ? *(const quad *)(from.levels + row * TELA_WORD) : quad{};
         beyond[j] = first || last ? from.beyond[row] : 0;
     }
+    if (tile.stirred) shed_into<DIMENSIONS, SUBSTANCE>(tile, y, z, rows);
 #pragma unroll
     for (int j = 0; j < LUNG_BAND + 2; j++) {
         float line[QUAD + 2];
@@ -203,8 +227,16 @@ static __device__ void spread_tile(const lung_world *world, lung_awake_tile awak
     const lung_digest digest = world->digests[awake.berth];
     const uint32_t sick = SUBSTANCE == CHEMOKINE ? world->epithelia[awake.slot].sick[lane] : 0,
                    neighbours_awake = place->awake;
-    const holding tile = {world->rules.substances[SUBSTANCE], lane % QUADS * QUAD, lane / QUADS,
+    const lung_epithelium *cells = &world->epithelia[awake.slot];
+    const bool stirred = digest.stirred[SUBSTANCE];
+    const holding tile = {&world->rules,
+                          world->rules.substances[SUBSTANCE],
+                          lane % QUADS * QUAD,
+                          lane / QUADS,
                           lung_holds_any(&digest, SUBSTANCE) ? berth->levels[SUBSTANCE] : NULL,
+                          stirred,
+                          stirred ? cells->shedding[lane] : 0,
+                          stirred ? cells->guarded[lane] : 0,
                           lung_rim(neighbour, DIMENSIONS, SUBSTANCE, world->rng.step)};
     patch own, blocks;
     load_blocks<DIMENSIONS, SUBSTANCE>(tile, &own, &blocks);

@@ -47,6 +47,8 @@ typedef struct {
     uint32_t sheds[LUNG_ROWS], bound[LUNG_ROWS]; /* the last by a T cell, in this step */
     int32_t next_due[LUNG_ROWS];                 /* of any infected cell in the row, or earlier */
     uint32_t healthy[LUNG_ROWS], sick[LUNG_ROWS];
+    uint32_t shedding[LUNG_ROWS],
+        guarded[LUNG_ROWS]; /* in this step, as lung_after_shedding takes them */
 } lung_epithelium;
 
 /* Fields are stepped in place, so neighbours read a copy of their outer voxels: a rim. Four follow
@@ -77,7 +79,7 @@ enum {
 typedef struct {
     int64_t infected;          /* cells */
     float total[SUBSTANCES];   /* after the last step */
-    bool stirred[SUBSTANCES];  /* added to since */
+    bool stirred[SUBSTANCES];  /* added to since, or about to be by shedding */
     uint8_t faces[SUBSTANCES]; /* that need their neighbours awake; FACE_INSIDE if it must be so
                                   itself */
 } lung_digest;
