@@ -53,13 +53,13 @@ tela_status lung_add_row(lung_state *lung, tela_error *error)
 
     double *row = NULL;
     TELA_TRY(tela_series_add_row(lung->series, &row, error));
-    const lung_field_sums *sums = &lung->tally.fields;
+    const lung_field_sums *sums = &lung->sums;
     row[COLUMN_TIME] = (double)lung->steps;
     row[COLUMN_VIRIONS] = tela_sum_value(&sums->totals[VIRIONS]);
     row[COLUMN_CHEMOKINE] = tela_sum_value(&sums->totals[CHEMOKINE]);
     for (int state = HEALTHY; state < CELL_STATES; state++)
         row[COLUMN_HEALTHY + state - HEALTHY] = (double)lung->cells[state];
-    row[COLUMN_T_CELLS_BLOOD] = (double)lung->reported_blood;
+    row[COLUMN_T_CELLS_BLOOD] = (double)lung->blood.count;
     row[COLUMN_T_CELLS_TISSUE] = (double)lung->t_cells;
     row[COLUMN_AFFECTED] =
         (double)(sums->signalled + lung->anatomy.cell_count - lung->cells[HEALTHY]);

@@ -29,11 +29,7 @@ TELA_RULE void bind_batch(const lung_world *world, int dimensions, int64_t first
     for (int i = 0; i < count; i++) {
         const int64_t later =
             first + i + AHEAD < world->t_cell_count ? cells[i + AHEAD].site : LUNG_GONE;
-        if (later != LUNG_GONE) {
-            prefetch_all(lung_tile_of(world, later), 2 * (size_t)CACHE_LINE);
-            prefetch_all(world->epithelia[later >> LUNG_VOXEL_BITS].infected,
-                         sizeof world->epithelia->infected);
-        }
+        if (later != LUNG_GONE) prefetch_all(lung_tile_of(world, later), sizeof(lung_tile));
         const bool moves = lung_age_and_bind(world, dimensions, &cells[i]);
         targets[i] = cells[i].site;
         if (!moves) continue;
@@ -81,6 +77,8 @@ static void move_t_cells(const lung_world *shared)
         lung_settle(&world, i, TELA_ALONE);
     }
     for (int64_t i = 0; i < world.tally->contestants; i++) lung_judge(&world, i, TELA_ALONE);
+    for (int64_t i = 0; i < world.tally->contestants; i++)
+        *tela_chain_of(&world.bids, world.bids.contestants[i].site) = 0;
 }
 
 /* ---- Epithelial cells ---- */

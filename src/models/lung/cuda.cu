@@ -63,7 +63,12 @@ static __device__ float virions_on_healthy(const float *virions, uint32_t health
 /* A thread for each row. */
 static __global__ void __launch_bounds__(CELL_BLOCK, 12) step_cells(TELA_ARGUMENT lung_world world)
 {
-    if (tela_thread() < world.t_cell_count) lung_bid(&world, tela_thread());
+    if (tela_thread() < world.t_cell_count) {
+        lung_bid(&world, tela_thread());
+        const int64_t target = world.targets[tela_thread()];
+        if (target != LUNG_GONE)
+            *tela_chain_of(&world.bids, target) = 0; /* any that it may enter */
+    }
     const int64_t index = tela_thread() / LUNG_ROWS;
     if (index >= world.awake_count) return;
     const int row = (int)(threadIdx.x % LUNG_ROWS);

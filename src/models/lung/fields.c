@@ -24,16 +24,19 @@ static void fill_untouched(const void *job, int64_t begin, int64_t end)
 {
     const reading *read = job;
     const tela_window_view *window = &read->view.window;
-    const int width = window->points.to[0], at_once = window->stride == 1 ? TELA_WORD : 1;
+    const int width = window->points.to[0], stride = window->stride;
+    const int at_once = (TELA_WORD - 1) / stride + 1;
     for (int64_t row = begin; row < end; row++) {
         float *values = window->values + row * width;
         memset(values, 0, (size_t)width * sizeof *values);
         tela_point voxel = tela_view_point(window, row * width);
         for (int x = 0; read->view.field == FIELD_CELL_STATE && x < width;
-             x += at_once, voxel.x += at_once * window->stride)
-            TELA_EACH_BIT(
-                n, lung_cells_along(&read->lung->anatomy, voxel, tela_min(at_once, width - x)))
-                values[x + n] = HEALTHY;
+             x += at_once, voxel.x += at_once * stride) {
+            const int count = tela_min(at_once, width - x);
+            const uint32_t cells =
+                lung_cells_along(&read->lung->anatomy, voxel, (count - 1) * stride + 1);
+            for (int n = 0; n < count; n++) values[x + n] = cells >> n * stride & 1 ? HEALTHY : AIR;
+        }
     }
 }
 
@@ -79,6 +82,8 @@ tela_status lung_hash(void *state, uint64_t *hash, tela_error *error)
                                       (int64_t)lung->tiling.published * LUNG_ROWS, error));
     TELA_TRY(lung->kernels->hash_t_cells(lung->device, world, world->t_cell_count, error));
     TELA_TRY(tela_device_fetch(lung->device, hash, &world->tally->hash, sizeof *hash, error));
-    if (lung->blood > 0) *hash += tela_hash(RECORD_BLOOD, (uint64_t)lung->blood);
+    if (lung->blood.count > 0)
+        *hash += tela_hash(tela_hash(RECORD_BLOOD, (uint64_t)lung->blood.count),
+                           (uint64_t)lung->blood.arrived);
     return TELA_OK;
 }

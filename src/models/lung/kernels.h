@@ -43,7 +43,7 @@ TELA_RULE void lung_key_t_cell(const lung_keying *job, int64_t index)
 }
 
 typedef struct {
-    /* All that follows the blood. The tally and the chains start as zeros. */
+    /* All that follows the blood. The tally starts as zeros. A step empties the chains itself. */
     tela_status (*step)(const tela_device *, const lung_world *, tela_error *);
     TELA_KERNEL(inoculate, lung_inoculum);
     TELA_KERNEL(apply_edits, lung_editing);

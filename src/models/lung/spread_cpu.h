@@ -238,7 +238,7 @@ TELA_RULE void spread_substance(spreading *work, int dimensions, int substance)
     }
     if (digest->stirred[substance])
         shed_into(&world->rules, &world->epithelia[work->awake.slot], substance, levels);
-    TELA_UNROLL_BY_4
+    TELA_UNROLL
     for (int row = 0; row < LUNG_ROWS; row++) {
         const tela_point place = lung_place_of(dimensions, row * TELA_WORD);
         pad_whole_row(pad_row(work, dimensions, place.y, place.z), levels + row * TELA_WORD,

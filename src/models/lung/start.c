@@ -31,6 +31,7 @@ void lung_destroy(void *state)
     lung_state *lung = state;
     if (!lung) return;
     lung_free_tiling(&lung->tiling);
+    lung_free_lesions(&lung->lesions);
     lung_anatomy_free(&lung->anatomy);
     free(lung->requests.at);
     free(lung->infections.at);

@@ -2,16 +2,22 @@
 #ifndef TELA_LUNG_STATE_H
 #define TELA_LUNG_STATE_H
 
-#include "models/lung/tiling.h"
+#include "models/lung/lesions.h"
 #include "models/model.h"
 #include "space/shape.h"
 
 typedef struct {
+    int64_t count;   /* as the series gives it */
+    int64_t arrived; /* in the tissue, and not yet taken from `count` */
+} lung_blood;
+
+typedef struct {
     lung_world world;
     lung_tiling tiling;
-    lung_tally tally; /* of the last step */
+    lung_lesions lesions;
+    lung_field_sums sums; /* of the last step */
     int64_t steps, t_cells;
-    int64_t blood, reported_blood; /* after the last step's arrivals, and before them */
+    lung_blood blood;
     int64_t cells[CELL_STATES];
     int64_t next_focus;
 
@@ -39,6 +45,12 @@ typedef struct {
 lung_rules lung_rules_of(const lung_params *params, int64_t step);
 /* A time in whole steps. */
 double lung_steps_in(double minutes);
+
+/* The blood in `step`, from that of the step before. */
+lung_blood lung_turn_over(const lung_state *lung, lung_blood blood, int64_t step);
+/* Whether the tissue is so small a part of the lung that its arrivals are taken only once an epoch.
+ */
+bool lung_blood_lags(const lung_anatomy *anatomy);
 
 /* check.c */
 tela_status lung_check(const tela_config *config, const tela_device *device, tela_outline *outline,

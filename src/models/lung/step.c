@@ -6,9 +6,6 @@
 
 _Static_assert(sizeof(lung_t_cell) == TELA_RECORD_BYTES, "T cells are sorted as records");
 
-/* Steps between putting idle tiles to sleep and sorting the T cells. No result depends on it. */
-enum { TIDY_EVERY = 64 };
-
 static tela_status sort_t_cells(lung_state *lung, tela_error *error)
 {
     const char *label = "the T cells";
@@ -34,19 +31,24 @@ static tela_status sort_t_cells(lung_state *lung, tela_error *error)
     return TELA_OK;
 }
 
-/* Grants what the last step asked for. With no floor to the chemokine, T cells arrive anywhere. */
-static tela_status arrange_tiles(lung_state *lung, tela_error *error)
+static tela_status grant_requests(lung_state *lung, tela_error *error)
 {
-    const bool everywhere = lung->world.rules.arrival_level == 0;
-    if (lung->steps % TIDY_EVERY == TIDY_EVERY - 1) {
-        if (!everywhere) TELA_TRY(lung_rest_tiles(&lung->tiling, error));
-        TELA_TRY(sort_t_cells(lung, error));
-    }
     for (int64_t i = 0; i < lung->requests.count; i++)
         TELA_TRY(lung_grant(&lung->tiling, lung->requests.at[i], error));
     lung->requests.count = 0;
+    return lung_publish_tiles(&lung->tiling, error);
+}
+
+/* With no floor to the chemokine, T cells arrive anywhere. No result depends on the tidying. */
+static tela_status arrange_tiles(lung_state *lung, tela_error *error)
+{
+    const bool everywhere = lung->params->chemokine.floor == 0;
+    if (lung->steps % LUNG_EPOCH == 0 && lung->steps > 0) {
+        if (!everywhere) TELA_TRY(lung_rest_tiles(&lung->tiling, error));
+        TELA_TRY(sort_t_cells(lung, error));
+    }
     if (everywhere) TELA_TRY(lung_wake_every_tile(&lung->tiling, error));
-    return TELA_OK;
+    return grant_requests(lung, error);
 }
 
 /* ---- Foci ---- */
@@ -113,18 +115,6 @@ tela_status lung_start_foci(lung_state *lung, int64_t *voxels, tela_error *error
 
 /* ---- The step ---- */
 
-/* Before any leave for the tissue. */
-static int64_t blood_after_turnover(const lung_state *lung)
-{
-    const lung_t_cell_params *params = &lung->params->t_cells;
-    const double made = (double)lung->steps > lung_steps_in(params->delay) ? params->generation : 0;
-    const tela_draw draw = tela_random(lung->world.rng, 0, DRAW_BLOOD);
-    const double blood = fmin((double)lung->blood + floor(made + tela_unit(draw.word[2])), 1e18);
-    return (int64_t)(blood -
-                     fmin(floor(blood / lung_steps_in(params->blood_life) + tela_fine_unit(draw)),
-                          blood));
-}
-
 static tela_status make_room(lung_state *lung, tela_error *error)
 {
     const char *label = "the T cells";
@@ -149,14 +139,12 @@ static tela_status make_room(lung_state *lung, tela_error *error)
                                  (count + SUBSTANCES * (size_t)world->awake_count) *
                                      sizeof(lung_request),
                                  "the tiles", error));
-    if (lung->tally.contestants > 0)
-        TELA_TRY(tela_device_zero(device, world->bids.chains, chain_bytes, error));
+
     return tela_device_zero(device, world->tally, sizeof(lung_tally), error);
 }
 
-static tela_status fetch_requests(lung_state *lung, tela_error *error)
+static tela_status fetch_requests(lung_state *lung, const lung_tally *tally, tela_error *error)
 {
-    const lung_tally *tally = &lung->tally;
     for (int64_t i = 0; i < tally->requests; i++)
         TELA_TRY(TELA_APPEND(&lung->requests, tally->first_requests[i % LUNG_FIRST_REQUESTS],
                              "the tiles", error));
@@ -165,54 +153,124 @@ static tela_status fetch_requests(lung_state *lung, tela_error *error)
                              (size_t)tally->requests * sizeof(lung_request), error);
 }
 
-static tela_status take_stock(lung_state *lung, int64_t blood, tela_error *error)
+static void add_tally(lung_tally *sum, const lung_tally *part)
+{
+    for (int substance = 0; substance < SUBSTANCES; substance++)
+        for (int i = 0; i < TELA_SUM_WORDS; i++)
+            sum->fields.totals[substance].word[i] += part->fields.totals[substance].word[i];
+    sum->fields.signalled += part->fields.signalled;
+    for (int state = 0; state < CELL_STATES; state++)
+        sum->cells.change[state] += part->cells.change[state];
+    sum->arrivals += part->arrivals;
+    sum->deaths += part->deaths;
+}
+
+/* Takes one step of the awake tiles and T cells that the world now has. */
+static tela_status step_world(lung_state *lung, int64_t step, lung_blood blood, lung_tally *sum,
+                              tela_error *error)
 {
     lung_world *world = &lung->world;
-    const lung_tally *tally = &lung->tally;
-    TELA_TRY(
-        tela_device_fetch(lung->device, &lung->tally, world->tally, sizeof lung->tally, error));
-    if (world->t_cell_count + tally->arrivals > world->room)
+    world->rng.step = (uint32_t)step;
+    world->rules = lung_rules_of(lung->params, step);
+    world->rules.arrival = 1 - tela_exp(-(double)blood.count / lung->anatomy.lung_voxels);
+    TELA_TRY(make_room(lung, error));
+
+    lung_tally tally;
+    TELA_TRY(inoculate(lung, error));
+    TELA_TRY(lung->kernels->step(lung->device, world, error));
+    TELA_TRY(tela_device_fetch(lung->device, &tally, world->tally, sizeof tally, error));
+    if (world->t_cell_count + tally.arrivals > world->room)
         return tela_fail(
             error, TELA_DIVERGED,
             "far more T cells arrived in one step than chance allows; try another seed");
-    world->t_cell_count += (int32_t)tally->arrivals;
-    lung->t_cells += tally->arrivals - tally->deaths;
-    lung->blood = blood > tally->arrivals ? blood - tally->arrivals : 0;
-    lung->reported_blood = blood;
-    for (int state = 0; state < CELL_STATES; state++)
-        lung->cells[state] += tally->cells.change[state];
-    world->rng.step = (uint32_t)++lung->steps;
-    return fetch_requests(lung, error);
+    world->t_cell_count += (int32_t)tally.arrivals;
+    add_tally(sum, &tally);
+    return fetch_requests(lung, &tally, error);
 }
 
-static tela_status step(lung_state *lung, tela_error *error)
+static tela_status close_step(lung_state *lung, const lung_tally *tally, tela_error *error)
 {
-    lung_world *world = &lung->world;
-    const int64_t blood = blood_after_turnover(lung);
-    world->rules = lung_rules_of(lung->params, lung->steps);
-    world->rules.arrival = 1 - tela_exp(-(double)blood / lung->anatomy.lung_voxels);
+    lung->blood = lung_turn_over(lung, lung->blood, lung->steps);
+    lung->blood.arrived += tally->arrivals;
+    lung->t_cells += tally->arrivals - tally->deaths;
+    for (int state = 0; state < CELL_STATES; state++)
+        lung->cells[state] += tally->cells.change[state];
+    lung->sums = tally->fields;
+    lung->world.rng.step = (uint32_t)++lung->steps;
+    return tela_series_due(lung->series, lung->steps) ? lung_add_row(lung, error) : TELA_OK;
+}
 
+/* ---- Many steps, a lesion at a time ---- */
+
+/* How many of `steps` lesions could now take apart. A probe is read after every step, and memory
+ * that ran out in between would leave the lesions at different times. */
+static int64_t steps_apart(const lung_state *lung, int64_t steps)
+{
+    const tela_device *device = lung->device;
+    const bool roomy = 4 * (double)device->used_bytes + 5e8 < (double)device->memory_limit;
+    if (device->kind != TELA_DEVICE_CPU || !roomy || !lung_blood_lags(&lung->anatomy) ||
+        lung->config->probes.count > 0 || lung->sites.count > 0)
+        return 0;
+    const int64_t in_epoch = LUNG_EPOCH - lung->steps % LUNG_EPOCH;
+    const int64_t to_focus = lung->next_focus < lung->anatomy.focus_count
+                                 ? lung->anatomy.foci[lung->next_focus].step - lung->steps
+                                 : steps;
+    return (int64_t)fmin((double)steps, fmin((double)in_epoch, (double)to_focus));
+}
+
+static tela_status step_each_lesion(lung_state *lung, int64_t steps, lung_tally *tallies,
+                                    tela_error *error)
+{
+    for (int lesion = 0; lesion < lung->lesions.count; lesion++) {
+        TELA_TRY(lung_enter_lesion(&lung->lesions, &lung->tiling, lesion, error));
+        lung_blood blood = lung->blood;
+        for (int64_t n = 0; n < steps; n++) {
+            blood = lung_turn_over(lung, blood, lung->steps + n);
+            TELA_TRY(step_world(lung, lung->steps + n, blood, &tallies[n], error));
+            TELA_TRY(grant_requests(lung, error));
+        }
+        TELA_TRY(lung_leave_lesion(&lung->lesions, &lung->tiling, error));
+    }
+    return lung_join_lesions(&lung->lesions, &lung->tiling, error);
+}
+
+/* Takes at least one of `steps`. `together` counts down steps in which the lesions are known to be
+ * one. */
+static tela_status take_steps(lung_state *lung, int64_t steps, int64_t *together, tela_error *error)
+{
     TELA_TRY(arrange_tiles(lung, error));
     TELA_TRY(gather_foci(lung, error));
-    TELA_TRY(make_room(lung, error));
-
-    TELA_TRY(inoculate(lung, error));
-    TELA_TRY(lung->kernels->step(lung->device, world, error));
-    return take_stock(lung, blood, error);
+    const int64_t apart = --*together > 0 ? 0 : steps_apart(lung, steps);
+    if (apart > 1) {
+        TELA_TRY(lung_split_lesions(&lung->lesions, &lung->tiling, error));
+        if (lung->lesions.count > 1) {
+            lung_tally tallies[LUNG_EPOCH] = {0};
+            const tela_status status = step_each_lesion(lung, apart, tallies, error);
+            if (status != TELA_OK)
+                return status == TELA_NO_MEMORY ? TELA_DEVICE : status; /* not whole */
+            for (int64_t n = 0; n < apart; n++) TELA_TRY(close_step(lung, &tallies[n], error));
+            return TELA_OK;
+        }
+        *together = apart;
+    }
+    lung_tally tally = {0};
+    TELA_TRY(step_world(lung, lung->steps, lung_turn_over(lung, lung->blood, lung->steps), &tally,
+                        error));
+    return close_step(lung, &tally, error);
 }
 
 tela_status lung_advance(void *state, int64_t steps, int64_t *done, tela_error *error)
 {
     lung_state *lung = state;
-    for (*done = 0; *done < steps; ++*done) {
-        const tela_status status = step(lung, error);
-        /* So that the series ends where the run does. */
-        if (status == TELA_NO_MEMORY && !tela_series_due(lung->series, lung->steps))
-            (void)lung_add_row(lung, NULL);
-        TELA_TRY(status);
-        if (tela_series_due(lung->series, lung->steps)) TELA_TRY(lung_add_row(lung, error));
-    }
-    return TELA_OK;
+    const int64_t first = lung->steps;
+    tela_status status = TELA_OK;
+    for (int64_t together = 0; status == TELA_OK && lung->steps < first + steps;)
+        status = take_steps(lung, first + steps - lung->steps, &together, error);
+    *done = lung->steps - first;
+    /* So that the series ends where the run does. */
+    if (status == TELA_NO_MEMORY && !tela_series_due(lung->series, lung->steps))
+        (void)lung_add_row(lung, NULL);
+    return status;
 }
 
 tela_status lung_act(void *state, const tela_event *event, tela_error *error)

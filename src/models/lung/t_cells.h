@@ -68,6 +68,12 @@ TELA_RULE uint32_t lung_infected_around(const lung_world *world, int dimensions,
 {
     const lung_tile *tile = lung_tile_of(world, site);
     const tela_point here = lung_place_of(dimensions, site);
+    const bool inside =
+        lung_direction_of(dimensions,
+                          tela_point_plus(here, lung_offset_of(dimensions == 2 ? 9 : 0))) ==
+        lung_direction_of(dimensions,
+                          tela_point_plus(here, lung_offset_of(dimensions == 2 ? 17 : 26)));
+    if (inside && world->digests[tile->berths[LUNG_HERE]].infected == 0) return 0;
     uint32_t directions = 0;
     const int skipped = dimensions == 2 ? 3 : 0;
     TELA_UNROLL

@@ -181,44 +181,52 @@ static int by_place(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, bool *needed,
-                               tela_error *error)
+static bool is_needed(const lung_tile *tile, const lung_digest *digests)
 {
-    for (int64_t i = 0; i < tiling->awake.count; i++) {
-        const lung_awake_tile awake = tiling->awake.at[i];
-        const uint8_t *faces = digests[awake.berth].faces;
-        TELA_EACH_BIT(way,
-                      lung_directions_past(faces[VIRIONS]) | lung_directions_past(faces[CHEMOKINE]))
-            needed[tiling->tiles.at[awake.slot].berths[way]] = true;
+    const lung_digest *own = &digests[tile->berths[LUNG_HERE]];
+    if (own->faces[VIRIONS] | own->faces[CHEMOKINE]) return true;
+    for (int way = 0; way < LUNG_DIRECTIONS; way++) {
+        const uint8_t *faces = digests[tile->berths[way]].faces;
+        if ((lung_directions_past(faces[VIRIONS]) | lung_directions_past(faces[CHEMOKINE])) >>
+                (LUNG_DIRECTIONS - 1 - way) &
+            1)
+            return true;
     }
-    int64_t kept = 0;
+    return false;
+}
+
+static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, tela_error *error)
+{
+    lung_awake_tile *tiles = tiling->awake.at;
+    int64_t kept = 0, out_of_order = 0;
     for (int64_t i = 0; i < tiling->awake.count; i++) {
-        const lung_awake_tile awake = tiling->awake.at[i];
-        if (needed[awake.berth]) {
-            tiling->awake.at[kept++] = awake;
+        const lung_awake_tile awake = tiles[i];
+        if (digests[awake.berth].faces[VIRIONS] ||
+            is_needed(&tiling->tiles.at[awake.slot], digests)) {
+            out_of_order += kept > 0 && awake.id < tiles[kept - 1].id;
+            tiles[kept++] = awake;
             continue;
         }
         TELA_TRY(TELA_APPEND(&tiling->spare_berths, awake.berth, label, error));
         TELA_TRY(tell_neighbours(tiling, awake.slot, 0, error));
+        tiling->awake_published = 0;
     }
     tiling->awake.count = kept;
-    if (kept > 0) qsort(tiling->awake.at, (size_t)kept, sizeof *tiling->awake.at, by_place);
+    if (out_of_order <= kept / 64) return TELA_OK;
+    qsort(tiles, (size_t)kept, sizeof *tiles, by_place);
     tiling->awake_published = 0;
     return TELA_OK;
 }
 
 tela_status lung_rest_tiles(lung_tiling *tiling, tela_error *error)
 {
-    const size_t berths = (size_t)tiling->berth_count;
-    lung_digest *digests = malloc(berths * sizeof *digests);
-    bool *needed = calloc(berths, sizeof *needed);
-    tela_status status = digests && needed ? TELA_OK : tela_out_of_memory(error, label);
-    if (status == TELA_OK)
-        status = tela_device_fetch(tiling->device, digests, tiling->world->digests,
-                                   berths * sizeof *digests, error);
-    if (status == TELA_OK) status = keep_needed(tiling, digests, needed, error);
+    const size_t bytes = (size_t)tiling->berth_count * sizeof(lung_digest);
+    lung_digest *digests = malloc(bytes);
+    if (!digests) return tela_out_of_memory(error, label);
+    tela_status status =
+        tela_device_fetch(tiling->device, digests, tiling->world->digests, bytes, error);
+    if (status == TELA_OK) status = keep_needed(tiling, digests, error);
     free(digests);
-    free(needed);
     return status;
 }
 

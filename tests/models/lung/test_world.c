@@ -144,6 +144,31 @@ static void threads_and_vectors_change_nothing(void **unused)
                                               .keep_threads = true});
 }
 
+/* Nine foci, at distances where some lesions are stepped apart and some come to touch. */
+static tela_sim *create_lesions(tela_options options)
+{
+    return create_from(
+        "model: lung\nduration: 500 min\noutput: {series: 1 min}\ntissue: {size: [12 mm, 9 mm]}\n"
+        "infection: {foci: 9, placement: random, sites: [{position: [1 mm, 1 mm], at: 150 min}]}\n"
+        "epithelium: {incubation: 5 min, expressing: 30 min}\n"
+        "virus: {infectivity: 0.05, clearance: 0.05, diffusion: 1}\nchemokine: {floor: 1e-12}\n"
+        "t_cells: {generation: 1e9, delay: 30 min, tissue_life: 2 h}\n",
+        options);
+}
+
+static void stepping_lesions_apart_changes_nothing(void **options)
+{
+    tela_device_close(open_or_skip(*options));
+    tela_sim *apart = create_lesions(on_cpu),
+             *together = create_lesions(*(const tela_options *)*options);
+    assert_ok(tela_sim_step(apart, 500, &error));
+    while (tela_sim_steps_left(together) > 0) assert_ok(tela_sim_step(together, 1, &error));
+    assert_true(latest(apart, "t_cells_tissue") > 1000);
+    assert_same_state(apart, together);
+    tela_sim_destroy(apart);
+    tela_sim_destroy(together);
+}
+
 static void a_gpu_gives_the_same_bits(void **unused)
 {
     (void)unused;
@@ -157,6 +182,7 @@ int main(void)
         cmocka_unit_test(tiles_step_a_field_as_a_dense_grid_does),
         cmocka_unit_test(the_series_counts_what_the_fields_hold),
         cmocka_unit_test(threads_and_vectors_change_nothing),
+        ON_EACH_DEVICE(stepping_lesions_apart_changes_nothing),
         cmocka_unit_test(a_gpu_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
