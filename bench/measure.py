@@ -23,10 +23,20 @@ class Device:
 
 @dataclass(frozen=True)
 class Cost:
-    step_s: float
+    steps: int
+    stepping_s: float
     setup_s: float
     memory_bytes: float
     """The whole process on a CPU, and the state on a GPU."""
+
+    @property
+    def step_s(self) -> float:
+        return self.stepping_s / self.steps
+
+    def since(self, earlier: "Cost") -> "Cost":
+        """Of the steps that this run took after those of a shorter one."""
+        steps, stepping_s = self.steps - earlier.steps, self.stepping_s - earlier.stepping_s
+        return Cost(steps, stepping_s, self.setup_s, self.memory_bytes)
 
 
 def devices() -> list[Device]:
@@ -46,7 +56,7 @@ def run_once(example: str, device: str, flags: tuple[str, ...]) -> Cost:
         summary = json.loads((Path(folder) / "summary.json").read_text())
     resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     memory = resident if device == "cpu" else summary["peak_bytes"]
-    return Cost(summary["step_s"] / summary["steps"], summary["setup_s"], memory)
+    return Cost(summary["steps"], summary["step_s"], summary["setup_s"], memory)
 
 
 @cache

@@ -20,6 +20,9 @@ class Case:
     baseline: Baseline
     flags: tuple[str, ...] = ()
     long: bool = False
+    gpu_only: bool = False
+    after: str = ""
+    """Only the steps after this time count."""
 
 
 UNTUNED = Baseline("1 CPU thread, no AVX", ("--threads=1", "--simd=baseline"), on_cpu=True)
@@ -32,6 +35,8 @@ SMALLER = Baseline(
     ),
 )
 SPARSER = Baseline("a tenth of the cells", ("--set=cells.per_agent=10",))
+ONE_FOCUS = Baseline("one focus", ("--set=infection.foci=1",))
+SMALL_BLOCK = Baseline("a 2 mm block", ("--set=tissue.size=[2 mm, 2 mm, 2 mm]",))
 
 CASES = [
     Case("rat", "wound/rat", UNTUNED),
@@ -41,9 +46,16 @@ CASES = [
     Case("human, 6 h", "wound/human", UNTUNED, ("--set=duration=6h",)),
     Case("human", "wound/human", SMALLER, long=True),
     Case("human", "wound/human", SPARSER, long=True),
+    Case("quick", "lung/quick", UNTUNED),
+    Case("one-focus", "lung/one-focus", UNTUNED),
+    Case("whole-lung", "lung/whole-lung", SMALL_BLOCK),
+    Case("paper", "lung/paper", ONE_FOCUS, long=True),
+    Case(
+        "full sheet", "lung/many-foci", ONE_FOCUS, ("--set=duration=6d",), gpu_only=True, after="5d"
+    ),
 ]
 
-ROW = "| {:<12} | {:>9} | {:>7} | {:>8} | {:<21} | {:>9} | {:>8} | {:>10} |"
+ROW = "| {:<12} | {:>9} | {:>9} | {:>7} | {:>8} | {:<21} | {:>9} | {:>8} | {:>10} |"
 
 
 def time_label(seconds: float) -> str:
@@ -56,10 +68,13 @@ def memory_label(cost: Cost) -> str:
 
 def row_of(case: Case, device: Device) -> str:
     ours = cost_of(case.example, device.kind, *case.flags)
+    if case.after:
+        ours = ours.since(cost_of(case.example, device.kind, f"--set=duration={case.after}"))
     where = "cpu" if case.baseline.on_cpu else device.kind
     theirs = cost_of(case.example, where, *case.flags, *case.baseline.flags)
     return ROW.format(
         case.title,
+        time_label(ours.stepping_s),
         time_label(ours.step_s),
         time_label(ours.setup_s),
         memory_label(ours),
@@ -92,12 +107,21 @@ def main() -> None:
         print(f"\n{device.name}{threads}: copies {device.copy_bytes_per_s / 1e9:.0f} GB/s\n")
         print(
             ROW.format(
-                "case", "step", "set-up", "memory", "baseline", "its step", "memory", "time ratio"
+                "case",
+                "all steps",
+                "step",
+                "set-up",
+                "memory",
+                "baseline",
+                "its step",
+                "memory",
+                "time ratio",
             )
         )
-        print(ROW.format(*["---"] * 8))
+        print(ROW.format(*["---"] * 9))
         for case in cases:
-            print(row_of(case, device), flush=True)
+            if device.kind == "cuda" or not case.gpu_only:
+                print(row_of(case, device), flush=True)
 
 
 if __name__ == "__main__":
