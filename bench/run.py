@@ -49,6 +49,7 @@ CASES = [
     Case("quick", "lung/quick", UNTUNED),
     Case("one-focus", "lung/one-focus", UNTUNED),
     Case("whole-lung", "lung/whole-lung", SMALL_BLOCK),
+    Case("with T cells", "lung/whole-lung", SMALL_BLOCK, ("--set=t_cells.delay=6h",)),
     Case("paper", "lung/paper", ONE_FOCUS, long=True),
     Case(
         "full sheet", "lung/many-foci", ONE_FOCUS, ("--set=duration=6d",), gpu_only=True, after="5d"

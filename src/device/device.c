@@ -95,7 +95,7 @@ static tela_status add_allocation(tela_device *device, size_t bytes, const char 
     if (!*data)
         return tela_fail(error, TELA_NO_MEMORY,
                          "out of memory on %s: %s need %s, and %s of %s is in use; try a smaller "
-                         "world, or a machine with more memory",
+                         "or shorter run, or more memory (or a higher --memory-limit)",
                          device->name, label, tela_bytes_label((double)bytes).text,
                          tela_bytes_label((double)device->used_bytes).text,
                          tela_bytes_label((double)device->memory_limit).text);

@@ -51,9 +51,10 @@ static tela_status check_places(const tela_config *config, const lung_anatomy *a
         key_name key;
         (void)snprintf(key.text, sizeof key.text, "probes.%s", config->probes.names[probe]);
         if (!lung_probe_voxel(config, anatomy, probe, &voxel))
-            return tela_config_fail(config, key.text, error,
-                                    "the probe is not a point of the tissue; give one within %s",
-                                    within.text);
+            return tela_config_fail(
+                config, key.text, error,
+                "the probe is not a point of the tissue; give %d coordinates within %s",
+                anatomy->dimensions, within.text);
     }
     for (int i = 0; i < config->event_count; i++) {
         const tela_event *event = &config->events[i];
@@ -123,13 +124,11 @@ static void outline_start(const tela_config *config, const lung_anatomy *anatomy
         focus = tela_span_hull(focus, span);
     }
     tiles = everywhere ? tiles_over(anatomy, all) : fmin(tiles, tiles_over(anatomy, all));
-    const double per_tile = (double)(lung_berth_bytes(anatomy->dimensions) + sizeof(lung_tile) +
-                                     sizeof(lung_epithelium) + LUNG_ROWS * sizeof(tela_sites));
-    outline->memory_bytes = (tiles + (1 << LUNG_CHUNK_BITS)) * per_tile;
+    outline->memory_bytes = (tiles + (1 << LUNG_CHUNK_BITS)) * lung_tile_bytes(anatomy->dimensions);
     outline->size_key = everywhere ? "chemokine.floor" : "infection";
     outline->size_advice =
         everywhere ? "with a floor of 0 T cells arrive everywhere, so try a floor above 0"
-                   : "try fewer foci, or a smaller infection";
+                   : "try more memory, or fewer foci";
     focus =
         anatomy->map || tela_span_points(&focus) == 0 ? all : around(anatomy, focus, EARLY_REACH);
     outline->focus = (tela_box){{focus.from[0], focus.from[1], focus.from[2]},

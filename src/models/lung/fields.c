@@ -82,7 +82,7 @@ tela_status lung_hash(void *state, uint64_t *hash, tela_error *error)
                                       (int64_t)lung->tiling.published * LUNG_ROWS, error));
     TELA_TRY(lung->kernels->hash_t_cells(lung->device, world, world->t_cell_count, error));
     TELA_TRY(tela_device_fetch(lung->device, hash, &world->tally->hash, sizeof *hash, error));
-    if (lung->blood.count > 0)
+    if (lung->blood.count > 0 || lung->blood.arrived > 0)
         *hash += tela_hash(tela_hash(RECORD_BLOOD, (uint64_t)lung->blood.count),
                            (uint64_t)lung->blood.arrived);
     return TELA_OK;

@@ -136,6 +136,12 @@ tela_status lung_split_lesions(lung_lesions *lesions, const lung_tiling *tiling,
     return lesions->count > 1 ? put_aside(lesions, tiling, WAITING, error) : TELA_OK;
 }
 
+double lung_most_tiles_in_reach(const lung_lesions *lesions)
+{
+    const int side = ((1 << DISTRICT_BITS) + 2 * LUNG_EPOCH) / TELA_WORD + 2;
+    return (double)lesions->districts.count * side * side;
+}
+
 tela_status lung_enter_lesion(const lung_lesions *lesions, lung_tiling *tiling, int lesion,
                               tela_error *error)
 {

@@ -29,6 +29,9 @@ typedef struct {
  * left in turn, and all joined again. */
 tela_status lung_split_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error);
 
+/* That can be awake in a sheet by the end of the epoch. */
+double lung_most_tiles_in_reach(const lung_lesions *lesions);
+
 /* Makes the world's awake tiles and T cells those of one lesion. */
 tela_status lung_enter_lesion(const lung_lesions *lesions, lung_tiling *tiling, int lesion,
                               tela_error *error);

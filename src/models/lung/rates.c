@@ -52,16 +52,18 @@ bool lung_blood_lags(const lung_anatomy *anatomy)
 
 lung_blood lung_turn_over(const lung_state *lung, lung_blood blood, int64_t step)
 {
-    if (step % LUNG_EPOCH == 0 || !lung_blood_lags(&lung->anatomy))
-        blood = (lung_blood){blood.count > blood.arrived ? blood.count - blood.arrived : 0, 0};
     const lung_t_cell_params *params = &lung->params->t_cells;
     const double made = (double)step > lung_steps_in(params->delay) ? params->generation : 0;
     const tela_draw draw =
         tela_random((tela_rng){lung->world.rng.seed, (uint32_t)step}, 0, DRAW_BLOOD);
-    const double count = fmin((double)blood.count + floor(made + tela_unit(draw.word[2])), 1e18);
-    blood.count =
-        (int64_t)(count -
-                  fmin(floor(count / lung_steps_in(params->blood_life) + tela_fine_unit(draw)),
-                       count));
+    double count = fmin((double)blood.count + floor(made + tela_unit(draw.word[2])), 1e18);
+    if (step % LUNG_EPOCH == 0 || !lung_blood_lags(&lung->anatomy)) {
+        /* By chance more may arrive than the blood held, and then the rest stay owing. */
+        const double taken = fmin((double)blood.arrived, count);
+        blood.arrived -= (int64_t)taken;
+        count -= taken;
+    }
+    const double dead = floor(count / lung_steps_in(params->blood_life) + tela_fine_unit(draw));
+    blood.count = (int64_t)fmax(count - dead, 0);
     return blood;
 }

@@ -1,6 +1,6 @@
 /* A step of the lung model, as the host sees it; and its events. The host keeps the blood and the
- * list of tiles, and waits for the device once a step. All memory is found before anything changes,
- * so a step that finds none leaves the last one whole. */
+ * list of tiles, and waits for the device once a step. A step finds all its memory before it
+ * changes anything, so one that finds none leaves the last one whole. */
 #include "models/lung/state.h"
 #include "space/buckets.h"
 
@@ -44,7 +44,10 @@ static tela_status arrange_tiles(lung_state *lung, tela_error *error)
 {
     const bool everywhere = lung->params->chemokine.floor == 0;
     if (lung->steps % LUNG_EPOCH == 0 && lung->steps > 0) {
-        if (!everywhere) TELA_TRY(lung_rest_tiles(&lung->tiling, error));
+        /* It costs the host a look at every tile, which a GPU with very many would wait for. */
+        const int64_t epochs = 1 + lung->tiling.awake.count / 16384;
+        if (!everywhere && lung->steps / LUNG_EPOCH % epochs == 0)
+            TELA_TRY(lung_rest_tiles(&lung->tiling, error));
         TELA_TRY(sort_t_cells(lung, error));
     }
     if (everywhere) TELA_TRY(lung_wake_every_tile(&lung->tiling, error));
@@ -202,20 +205,35 @@ static tela_status close_step(lung_state *lung, const lung_tally *tally, tela_er
 
 /* ---- Many steps, a lesion at a time ---- */
 
-/* How many of `steps` lesions could now take apart. A probe is read after every step, and memory
- * that ran out in between would leave the lesions at different times. */
+/* How many of `steps` lesions could now take apart. A probe is read after every step, and a lesion
+ * in a block soon outgrows any cache. */
 static int64_t steps_apart(const lung_state *lung, int64_t steps)
 {
-    const tela_device *device = lung->device;
-    const bool roomy = 4 * (double)device->used_bytes + 5e8 < (double)device->memory_limit;
-    if (device->kind != TELA_DEVICE_CPU || !roomy || !lung_blood_lags(&lung->anatomy) ||
-        lung->config->probes.count > 0 || lung->sites.count > 0)
+    if (lung->device->kind != TELA_DEVICE_CPU || lung->world.dimensions != 2 ||
+        !lung_blood_lags(&lung->anatomy) || lung->config->probes.count > 0 || lung->sites.count > 0)
         return 0;
     const int64_t in_epoch = LUNG_EPOCH - lung->steps % LUNG_EPOCH;
     const int64_t to_focus = lung->next_focus < lung->anatomy.focus_count
                                  ? lung->anatomy.foci[lung->next_focus].step - lung->steps
                                  : steps;
     return (int64_t)fmin((double)steps, fmin((double)in_epoch, (double)to_focus));
+}
+
+/* Memory that ran out on the way would leave the lesions at different times, so there must be room
+ * for the most that they can grow, and for arrays to be copied as they do. */
+static bool has_room_apart(const lung_state *lung)
+{
+    const double tiles = lung_most_tiles_in_reach(&lung->lesions);
+    const double blood =
+        (double)lung->blood.count + LUNG_EPOCH * (lung->params->t_cells.generation + 1);
+    const double t_cells =
+        tiles * LUNG_VOXELS * fmin(1, LUNG_EPOCH * blood / lung->anatomy.lung_voxels);
+    const double t_cell_bytes = 2 * (sizeof(lung_t_cell) + sizeof(tela_contestant) +
+                                     sizeof(lung_request) + sizeof(int64_t));
+    const double growth =
+        (tiles - (double)lung->tiling.awake.count + (1 << LUNG_CHUNK_BITS)) * lung_tile_bytes(2) +
+        tela_ample(t_cells) * t_cell_bytes;
+    return 1.25 * ((double)lung->device->used_bytes + growth) < (double)lung->device->memory_limit;
 }
 
 static tela_status step_each_lesion(lung_state *lung, int64_t steps, lung_tally *tallies,
@@ -243,11 +261,11 @@ static tela_status take_steps(lung_state *lung, int64_t steps, int64_t *together
     const int64_t apart = --*together > 0 ? 0 : steps_apart(lung, steps);
     if (apart > 1) {
         TELA_TRY(lung_split_lesions(&lung->lesions, &lung->tiling, error));
-        if (lung->lesions.count > 1) {
+        if (lung->lesions.count > 1 && has_room_apart(lung)) {
             lung_tally tallies[LUNG_EPOCH] = {0};
             const tela_status status = step_each_lesion(lung, apart, tallies, error);
-            if (status != TELA_OK)
-                return status == TELA_NO_MEMORY ? TELA_DEVICE : status; /* not whole */
+            /* If the system had less memory than it said, the state is not whole. */
+            if (status != TELA_OK) return status == TELA_NO_MEMORY ? TELA_DEVICE : status;
             for (int64_t n = 0; n < apart; n++) TELA_TRY(close_step(lung, &tallies[n], error));
             return TELA_OK;
         }

@@ -4,6 +4,12 @@
 
 static const char *const label = "the tiles";
 
+double lung_tile_bytes(int dimensions)
+{
+    return (double)lung_berth_bytes(dimensions) +
+           (double)(sizeof(lung_tile) + sizeof(lung_epithelium) + LUNG_ROWS * sizeof(tela_sites));
+}
+
 static tela_point tile_size(const lung_world *world)
 {
     return (tela_point){TELA_WORD, 1 << lung_y_bits(world->dimensions),

@@ -28,6 +28,9 @@ typedef struct {
     lung_edit *device_edits;
 } lung_tiling;
 
+/* Of one that is awake, on the device. */
+double lung_tile_bytes(int dimensions);
+
 /* The first four members must be set, and the rest zeros. */
 tela_status lung_start_tiling(lung_tiling *tiling, tela_error *error);
 

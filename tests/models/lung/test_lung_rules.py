@@ -365,3 +365,37 @@ def test_one_state_for_any_device_threads_and_output(tela, lively, variant):
 def test_an_example_is_valid_without_warnings(tela, name):
     done = tela("check", tela.scenario(f"lung/{name}"))
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_no_more_t_cells_arrive_than_were_made(tela, device):
+    """The tissue is the whole lung, so a step's arrivals can by chance outnumber the blood."""
+    scenario = """
+model: lung
+duration: 2000 min
+tissue: {size: [1 mm, 1 mm], lung_size: [1 mm, 1 mm, 5 um]}
+infection: {foci: 0}
+chemokine: {floor: 0}
+t_cells: {generation: 1, delay: 0 d, blood_life: 1000 d, tissue_life: 1000 d}
+output: {fields: never}
+"""
+    arrived = tela.run(scenario, device=device).series["t_cells_tissue"][-1]
+    assert arrived == pytest.approx(1999, abs=10)
+
+
+@pytest.mark.parametrize("limit", ["16MB", "30MB"])
+def test_lesions_that_outgrow_memory_stop_together(tela, limit):
+    scenario = tela.scenario("""
+model: lung
+duration: 1 d
+tissue: {size: [50 mm, 50 mm]}
+infection: {foci: 100}
+virus: {diffusion: 1, floor: 0}
+output: {series: 7 min, fields: never}
+""")
+    done = tela("run", scenario, "--out=stopped", "--device=cpu", f"--memory-limit={limit}")
+    assert done.returncode == 1 and "--memory-limit" in done.stderr
+    stopped = Run.read(tela.scratch / "stopped")
+    steps = stopped.summary["steps"]
+    assert 0 < steps == stopped.series["time_min"][-1]
+    unbroken = tela.run(scenario, f"duration={steps}min")
+    assert stopped.summary["state_hash"] == unbroken.summary["state_hash"]
