@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import Run, ROOT
 
 CELLS = 100 * 100
 
