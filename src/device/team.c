@@ -9,6 +9,8 @@
 
 #ifdef _OPENMP
 
+#include <omp.h>
+
 static const double review_s = 0.04, least_rest_s = 0.2, most_rest_s = 5;
 
 static void review(tela_team *team, double now)
@@ -27,6 +29,30 @@ static void review(tela_team *team, double now)
     team->grow_at = now + team->rest_s;
 }
 
+/* A thread starts on its own stretch of the loop and only then helps with the others'. So from one
+ * step to the next it mostly gets the same items, which are still in its cache. */
+enum { MOST_STRETCHES = 64 };
+
+typedef struct {
+    _Alignas(64) int64_t next; /* piece */
+    int64_t end;
+} stretch;
+
+static void work_through(stretch *stretches, int stretch_count, tela_range_body *body,
+                         const void *job, int64_t count, int64_t grain)
+{
+    const int home = omp_get_thread_num() * stretch_count / omp_get_num_threads();
+    for (int n = 0; n < stretch_count; n++) {
+        stretch *pieces = &stretches[(home + n) % stretch_count];
+        while (__atomic_load_n(&pieces->next, __ATOMIC_RELAXED) < pieces->end) {
+            const int64_t piece = __atomic_fetch_add(&pieces->next, 1, __ATOMIC_RELAXED),
+                          begin = piece * grain;
+            if (piece < pieces->end)
+                body(job, begin, count - begin < grain ? count : begin + grain);
+        }
+    }
+}
+
 /* Returns false if this thread should do the work alone. */
 static bool run_in_team(const tela_device *device, tela_range_body *body, const void *job,
                         int64_t count, int64_t grain)
@@ -39,13 +65,16 @@ static bool run_in_team(const tela_device *device, tela_range_body *body, const 
     }
     if (team->size == 1) return false;
 
+    stretch stretches[MOST_STRETCHES];
+    const int stretch_count = team->size < MOST_STRETCHES ? team->size : MOST_STRETCHES;
+    const int64_t pieces = (count + grain - 1) / grain;
+    for (int n = 0; n < stretch_count; n++)
+        stretches[n] = (stretch){pieces * n / stretch_count, pieces * (n + 1) / stretch_count};
     double busy_s = 0;
 #pragma omp parallel num_threads(team->size) reduction(+ : busy_s)
     {
         const double joined = tela_clock_s();
-#pragma omp for schedule(dynamic) nowait
-        for (int64_t begin = 0; begin < count; begin += grain)
-            body(job, begin, count - begin < grain ? count : begin + grain);
+        work_through(stretches, stretch_count, body, job, count, grain);
         busy_s += tela_clock_s() - joined;
     }
     const double end = tela_clock_s();
@@ -61,7 +90,8 @@ void tela_parallel(const tela_device *device, tela_range_body *body, const void 
                    int64_t grain)
 {
 #ifdef _OPENMP
-    if (count > grain && run_in_team(device, body, job, count, grain)) return;
+    if (device->threads > 1 && count > grain && run_in_team(device, body, job, count, grain))
+        return;
 #else
     (void)device;
 #endif

@@ -10,11 +10,8 @@ enum { DISTRICT_BITS = 8, AXIS_BITS = 20 };
 _Static_assert(1 << DISTRICT_BITS >= 2 * (LUNG_EPOCH + 2 * TELA_WORD),
                "districts keep lesions apart");
 
-/* Lesions are gathered until they have this many tiles, which is enough to share among threads.
- * Each turn looks through all tiles and T cells for its own, so there are not many. */
-enum { WORTH_A_TURN = 128, MOST_TURNS = 128 };
-
-enum { WAITING, DONE };
+/* Small lesions are gathered into one, so that there are at most about this many. */
+enum { MOST_LESIONS = 128 };
 
 static int64_t cell_offset(tela_point offset)
 {
@@ -74,66 +71,27 @@ static void number_lesions(lung_lesions *lesions, const lung_tiling *tiling)
     lung_district *districts = lesions->districts.at;
     for (int64_t i = 0; i < tiling->awake.count; i++)
         districts[root_of(districts, lesions->by_slot.at[tiling->awake.at[i].slot])].tiles++;
-    const int worth = tela_max(WORTH_A_TURN, (int)(tiling->awake.count / MOST_TURNS));
-    int gathered = worth;
-    lesions->count = 0;
+    const int64_t worth = tiling->awake.count / MOST_LESIONS + 1;
+    int64_t gathered = worth;
+    lesions->largest = lesions->count = 0;
     for (int32_t i = 1; i < lesions->districts.count; i++) {
         if (districts[i].parent != i) continue;
         if (gathered >= worth) lesions->count++, gathered = 0;
         gathered += districts[i].tiles;
+        if (gathered > lesions->largest) lesions->largest = gathered;
         districts[i].lesion = lesions->count - 1;
     }
     for (int64_t slot = 0; slot < lesions->by_slot.count; slot++)
         lesions->by_slot.at[slot] = districts[root_of(districts, lesions->by_slot.at[slot])].lesion;
 }
 
-/* Adds the world's tiles and living T cells to one side. */
-static tela_status put_aside(lung_lesions *lesions, const lung_tiling *tiling, int side,
-                             tela_error *error)
-{
-    const lung_world *world = tiling->world;
-    for (int64_t i = 0; i < tiling->awake.count; i++)
-        TELA_TRY(TELA_APPEND(&lesions->awake[side], tiling->awake.at[i], label, error));
-    for (int32_t i = 0; i < world->t_cell_count; i++)
-        if (world->t_cells[i].site != LUNG_GONE)
-            TELA_TRY(TELA_APPEND(&lesions->t_cells[side], world->t_cells[i], label, error));
-    return TELA_OK;
-}
-
-/* The reverse, for one lesion or, if that is -1, for all. */
-static tela_status take_up(const lung_lesions *lesions, lung_tiling *tiling, int side, int lesion,
-                           tela_error *error)
-{
-    lung_world *world = tiling->world;
-    tiling->awake.count = tiling->awake_published = 0;
-    for (int64_t i = 0; i < lesions->awake[side].count; i++) {
-        const lung_awake_tile tile = lesions->awake[side].at[i];
-        if (lesion < 0 || lesions->by_slot.at[tile.slot] == lesion)
-            TELA_TRY(TELA_APPEND(&tiling->awake, tile, label, error));
-    }
-    TELA_TRY(tela_device_reserve(tiling->device, &world->t_cells,
-                                 (size_t)lesions->t_cells[side].count * sizeof(lung_t_cell),
-                                 "the T cells", error));
-    int32_t count = 0;
-    for (int64_t i = 0; i < lesions->t_cells[side].count; i++) {
-        const lung_t_cell cell = lesions->t_cells[side].at[i];
-        if (lesion < 0 || lesions->by_slot.at[cell.site >> LUNG_VOXEL_BITS] == lesion)
-            world->t_cells[count++] = cell;
-    }
-    world->t_cell_count = count;
-    return lung_publish_tiles(tiling, error);
-}
-
-tela_status lung_split_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error)
+tela_status lung_find_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error)
 {
     tela_directory directory = {0};
     const tela_status status = find_districts(lesions, tiling, &directory, error);
     tela_directory_free(&directory);
-    TELA_TRY(status);
-    number_lesions(lesions, tiling);
-    for (int side = WAITING; side <= DONE; side++)
-        lesions->awake[side].count = lesions->t_cells[side].count = 0;
-    return lesions->count > 1 ? put_aside(lesions, tiling, WAITING, error) : TELA_OK;
+    if (status == TELA_OK) number_lesions(lesions, tiling);
+    return status;
 }
 
 double lung_most_tiles_in_reach(const lung_lesions *lesions)
@@ -142,28 +100,92 @@ double lung_most_tiles_in_reach(const lung_lesions *lesions)
     return (double)lesions->districts.count * side * side;
 }
 
-tela_status lung_enter_lesion(const lung_lesions *lesions, lung_tiling *tiling, int lesion,
-                              tela_error *error)
+static tela_status deal_t_cells(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error)
 {
-    return take_up(lesions, tiling, WAITING, lesion, error);
+    const lung_world *whole = tiling->world;
+    for (int32_t i = 0; i < whole->t_cell_count; i++) {
+        const lung_t_cell cell = whole->t_cells[i];
+        if (cell.site == LUNG_GONE) continue;
+        lung_world *part =
+            &lesions->each.at[lesions->by_slot.at[cell.site >> LUNG_VOXEL_BITS]].world;
+        if (part->t_cell_count == part->room) {
+            part->room += part->room / 4 + 64;
+            TELA_TRY(tela_device_reserve(tiling->device, &part->t_cells,
+                                         (size_t)part->room * sizeof cell, "the T cells", error));
+        }
+        part->t_cells[part->t_cell_count++] = cell;
+    }
+    return TELA_OK;
 }
 
-tela_status lung_leave_lesion(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error)
+tela_status lung_split_lesions(lung_lesions *lesions, lung_tiling *tiling, tela_error *error)
 {
-    return put_aside(lesions, tiling, DONE, error);
+    static const lung_lesion empty;
+    while (lesions->each.count < lesions->count)
+        TELA_TRY(TELA_APPEND(&lesions->each, empty, label, error));
+    for (int i = 0; i < lesions->count; i++) {
+        lung_lesion *lesion = &lesions->each.at[i];
+        lesion->done = lesion->awake.count = lesion->world.t_cell_count = lesion->world.room = 0;
+        memset(lesion->tallies, 0, sizeof lesion->tallies);
+    }
+    for (int64_t i = 0; i < tiling->awake.count; i++) {
+        const lung_awake_tile tile = tiling->awake.at[i];
+        TELA_TRY(TELA_APPEND(&lesions->each.at[lesions->by_slot.at[tile.slot]].awake, tile, label,
+                             error));
+    }
+    tiling->awake.count = tiling->awake_published = 0;
+    return deal_t_cells(lesions, tiling, error);
+}
+
+tela_status lung_grant_lesion(lung_lesion *lesion, lung_tiling *tiling, tela_error *error)
+{
+    lung_tally *tally = &lesion->tallies[lesion->done - 1];
+    for (; tally->requests > 0; tally->requests--)
+        TELA_TRY(lung_grant(tiling, lesion->world.requests[tally->requests - 1], error));
+    for (int64_t i = 0; i < tiling->awake.count; i++)
+        TELA_TRY(TELA_APPEND(&lesion->awake, tiling->awake.at[i], label, error));
+    tiling->awake.count = 0;
+    return TELA_OK;
+}
+
+void lung_renew_tiles(lung_lesion *lesion, const lung_world *whole)
+{
+    const lung_world own = lesion->world;
+    lung_world *part = &lesion->world;
+    *part = *whole;
+    part->awake = lesion->awake.at;
+    part->awake_count = (int32_t)lesion->awake.count;
+    part->t_cells = own.t_cells;
+    part->t_cell_count = own.t_cell_count;
+    part->room = own.room;
+    part->targets = own.targets;
+    part->requests = own.requests;
+    part->bids.contestants = own.bids.contestants;
 }
 
 tela_status lung_join_lesions(const lung_lesions *lesions, lung_tiling *tiling, tela_error *error)
 {
-    return take_up(lesions, tiling, DONE, -1, error);
+    lung_world *whole = tiling->world;
+    whole->t_cell_count = 0;
+    for (int i = 0; i < lesions->count; i++) {
+        const lung_lesion *lesion = &lesions->each.at[i];
+        for (int64_t n = 0; n < lesion->awake.count; n++)
+            TELA_TRY(TELA_APPEND(&tiling->awake, lesion->awake.at[n], label, error));
+        const size_t before = (size_t)whole->t_cell_count,
+                     count = (size_t)lesion->world.t_cell_count;
+        TELA_TRY(tela_device_reserve(tiling->device, &whole->t_cells,
+                                     (before + count) * sizeof(lung_t_cell), "the T cells", error));
+        TELA_TRY(tela_device_send(tiling->device, whole->t_cells + before, lesion->world.t_cells,
+                                  count * sizeof(lung_t_cell), error));
+        whole->t_cell_count += (int32_t)count;
+    }
+    return lung_publish_tiles(tiling, error);
 }
 
 void lung_free_lesions(lung_lesions *lesions)
 {
+    for (int64_t i = 0; i < lesions->each.count; i++) free(lesions->each.at[i].awake.at);
+    free(lesions->each.at);
     free(lesions->districts.at);
     free(lesions->by_slot.at);
-    for (int side = WAITING; side <= DONE; side++) {
-        free(lesions->awake[side].at);
-        free(lesions->t_cells[side].at);
-    }
 }

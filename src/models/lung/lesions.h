@@ -1,5 +1,5 @@
-/* Lesions that are far apart meet only through the blood, so a CPU steps each on its own for a
- * while. One lesion fits in its cache, where all together would stream from memory at every step.
+/* Lesions that are far apart meet only through the blood, so a CPU thread steps each on its own for
+ * a while. One lesion fits in its cache, where all together would stream from memory at every step.
  */
 #ifndef TELA_LUNG_LESIONS_H
 #define TELA_LUNG_LESIONS_H
@@ -15,28 +15,43 @@ typedef struct {
     int32_t parent, lesion, tiles;
 } lung_district;
 
+typedef struct {
+    int64_t count;   /* as the series gives it */
+    int64_t arrived; /* in the tissue, and not yet taken from `count` */
+} lung_blood;
+
+/* Its world has the whole one's tiles, but only its own awake ones and its own T cells. */
+typedef struct {
+    lung_world world;
+    TELA_LIST(lung_awake_tile) awake;
+    lung_tally tallies[LUNG_EPOCH];
+    lung_blood blood;
+    int64_t done; /* steps of this epoch */
+    tela_status status;
+    tela_error error;
+} lung_lesion;
+
 /* Start from {0}. */
 typedef struct {
     int count;
+    int64_t largest;             /* in awake tiles */
+    TELA_LIST(lung_lesion) each; /* those past `count` are kept for their arrays */
     TELA_LIST(lung_district) districts;
     TELA_LIST(int32_t) by_slot; /* the lesion of each tile that is awake or holds a T cell */
-    /* Those of the lesions that have not had their turn, and of those that have. */
-    TELA_LIST(lung_awake_tile) awake[2];
-    TELA_LIST(lung_t_cell) t_cells[2];
 } lung_lesions;
 
-/* For a world on the CPU, between steps. If that finds more than one, each must then be entered and
- * left in turn, and all joined again. */
-tela_status lung_split_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error);
+/* These are for a sheet on the CPU, between steps. This one changes nothing in it. */
+tela_status lung_find_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error);
 
-/* That can be awake in a sheet by the end of the epoch. */
+/* That can be awake by the end of the epoch. */
 double lung_most_tiles_in_reach(const lung_lesions *lesions);
 
-/* Makes the world's awake tiles and T cells those of one lesion. */
-tela_status lung_enter_lesion(const lung_lesions *lesions, lung_tiling *tiling, int lesion,
-                              tela_error *error);
+/* Deals the awake tiles and T cells out to the lesions. */
+tela_status lung_split_lesions(lung_lesions *lesions, lung_tiling *tiling, tela_error *error);
 
-tela_status lung_leave_lesion(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error);
+/* Grants what a lesion's last step asked for. Then all must have their tiles renewed. */
+tela_status lung_grant_lesion(lung_lesion *lesion, lung_tiling *tiling, tela_error *error);
+void lung_renew_tiles(lung_lesion *lesion, const lung_world *whole);
 
 tela_status lung_join_lesions(const lung_lesions *lesions, lung_tiling *tiling, tela_error *error);
 

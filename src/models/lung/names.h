@@ -7,7 +7,8 @@ enum { VIRIONS, CHEMOKINE, SUBSTANCES };
 /* The codes of FIELD_CELL_STATE. */
 enum { AIR, HEALTHY, INCUBATING, EXPRESSING, APOPTOTIC, DEAD, CELL_STATES };
 
-/* The fields of a snapshot: "virions", "chemokine", "cell_state", and "t_cells", which is 1 or 0. */
+/* The fields of a snapshot: "virions", "chemokine", "cell_state", and "t_cells", which is 1 or 0.
+ */
 enum { FIELD_CELL_STATE = SUBSTANCES, FIELD_T_CELLS, FIELDS };
 
 /* The columns of the series, before any probe's. */

@@ -7,11 +7,6 @@
 #include "space/shape.h"
 
 typedef struct {
-    int64_t count;   /* as the series gives it */
-    int64_t arrived; /* in the tissue, and not yet taken from `count` */
-} lung_blood;
-
-typedef struct {
     lung_world world;
     lung_tiling tiling;
     lung_lesions lesions;

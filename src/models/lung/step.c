@@ -118,32 +118,46 @@ tela_status lung_start_foci(lung_state *lung, int64_t *voxels, tela_error *error
 
 /* ---- The step ---- */
 
-static tela_status make_room(lung_state *lung, tela_error *error)
+/* For `steps` steps in which the awake tiles stay the same, and the blood holds at most `blood`. */
+static tela_status make_room(const lung_state *lung, lung_world *world, int64_t steps, double blood,
+                             tela_error *error)
 {
     const char *label = "the T cells";
     tela_device *device = lung->device;
-    lung_world *world = &lung->world;
-    const double room =
-        world->t_cell_count + tela_ample(world->rules.arrival * LUNG_VOXELS * world->awake_count);
+    const double tries = (double)steps * fmin(1, blood / lung->anatomy.lung_voxels) * LUNG_VOXELS *
+                         world->awake_count;
+    const double room = world->t_cell_count + tela_ample(tries);
     if (room > INT32_MAX)
         return tela_fail(error, TELA_NO_MEMORY, "cannot hold %s T cells on one device",
                          tela_count_label(room).text);
     world->room = (int32_t)room;
-    const size_t count = (size_t)world->t_cell_count,
-                 chain_bytes = ((size_t)lung->tiling.published * LUNG_VOXELS >> TELA_CHAIN_BITS) *
-                               sizeof(int32_t);
-    TELA_TRY(tela_device_reserve(device, &world->t_cells, (size_t)world->room * sizeof(lung_t_cell),
-                                 label, error));
+    const size_t count = (size_t)world->room;
+    TELA_TRY(
+        tela_device_reserve(device, &world->t_cells, count * sizeof(lung_t_cell), label, error));
     TELA_TRY(tela_device_reserve(device, &world->targets, count * sizeof(int64_t), label, error));
     TELA_TRY(tela_device_reserve(device, &world->bids.contestants, count * sizeof(tela_contestant),
                                  label, error));
-    TELA_TRY(tela_device_reserve(device, &world->bids.chains, chain_bytes, label, error));
-    TELA_TRY(tela_device_reserve(device, &world->requests,
-                                 (count + SUBSTANCES * (size_t)world->awake_count) *
-                                     sizeof(lung_request),
-                                 "the tiles", error));
+    return tela_device_reserve(device, &world->requests,
+                               (count + SUBSTANCES * (size_t)world->awake_count) *
+                                   sizeof(lung_request),
+                               "the tiles", error);
+}
 
-    return tela_device_zero(device, world->tally, sizeof(lung_tally), error);
+static void set_rules(const lung_state *lung, lung_world *world, int64_t step, lung_blood blood)
+{
+    world->rng.step = (uint32_t)step;
+    world->rules = lung_rules_of(lung->params, step);
+    world->rules.arrival = 1 - tela_exp(-(double)blood.count / lung->anatomy.lung_voxels);
+}
+
+static tela_status admit_arrivals(lung_world *world, const lung_tally *tally, tela_error *error)
+{
+    if (world->t_cell_count + tally->arrivals > world->room)
+        return tela_fail(
+            error, TELA_DIVERGED,
+            "far more T cells arrived in one step than chance allows; try another seed");
+    world->t_cell_count += (int32_t)tally->arrivals;
+    return TELA_OK;
 }
 
 static tela_status fetch_requests(lung_state *lung, const lung_tally *tally, tela_error *error)
@@ -168,29 +182,6 @@ static void add_tally(lung_tally *sum, const lung_tally *part)
     sum->deaths += part->deaths;
 }
 
-/* Takes one step of the awake tiles and T cells that the world now has. */
-static tela_status step_world(lung_state *lung, int64_t step, lung_blood blood, lung_tally *sum,
-                              tela_error *error)
-{
-    lung_world *world = &lung->world;
-    world->rng.step = (uint32_t)step;
-    world->rules = lung_rules_of(lung->params, step);
-    world->rules.arrival = 1 - tela_exp(-(double)blood.count / lung->anatomy.lung_voxels);
-    TELA_TRY(make_room(lung, error));
-
-    lung_tally tally;
-    TELA_TRY(inoculate(lung, error));
-    TELA_TRY(lung->kernels->step(lung->device, world, error));
-    TELA_TRY(tela_device_fetch(lung->device, &tally, world->tally, sizeof tally, error));
-    if (world->t_cell_count + tally.arrivals > world->room)
-        return tela_fail(
-            error, TELA_DIVERGED,
-            "far more T cells arrived in one step than chance allows; try another seed");
-    world->t_cell_count += (int32_t)tally.arrivals;
-    add_tally(sum, &tally);
-    return fetch_requests(lung, &tally, error);
-}
-
 static tela_status close_step(lung_state *lung, const lung_tally *tally, tela_error *error)
 {
     lung->blood = lung_turn_over(lung, lung->blood, lung->steps);
@@ -203,7 +194,29 @@ static tela_status close_step(lung_state *lung, const lung_tally *tally, tela_er
     return tela_series_due(lung->series, lung->steps) ? lung_add_row(lung, error) : TELA_OK;
 }
 
-/* ---- Many steps, a lesion at a time ---- */
+static tela_status step_together(lung_state *lung, tela_error *error)
+{
+    lung_world *world = &lung->world;
+    const lung_blood blood = lung_turn_over(lung, lung->blood, lung->steps);
+    set_rules(lung, world, lung->steps, blood);
+    TELA_TRY(make_room(lung, world, 1, (double)blood.count, error));
+
+    lung_tally tally;
+    TELA_TRY(tela_device_zero(lung->device, world->tally, sizeof tally, error));
+    TELA_TRY(inoculate(lung, error));
+    TELA_TRY(lung->kernels->step(lung->device, world, error));
+    TELA_TRY(tela_device_fetch(lung->device, &tally, world->tally, sizeof tally, error));
+    TELA_TRY(admit_arrivals(world, &tally, error));
+    TELA_TRY(fetch_requests(lung, &tally, error));
+    return close_step(lung, &tally, error);
+}
+
+/* ---- Many steps, with a thread for each lesion ---- */
+
+static double most_blood_in_epoch(const lung_state *lung)
+{
+    return (double)lung->blood.count + LUNG_EPOCH * (lung->params->t_cells.generation + 1);
+}
 
 /* How many of `steps` lesions could now take apart. A probe is read after every step, and a lesion
  * in a block soon outgrows any cache. */
@@ -224,8 +237,7 @@ static int64_t steps_apart(const lung_state *lung, int64_t steps)
 static bool has_room_apart(const lung_state *lung)
 {
     const double tiles = lung_most_tiles_in_reach(&lung->lesions);
-    const double blood =
-        (double)lung->blood.count + LUNG_EPOCH * (lung->params->t_cells.generation + 1);
+    const double blood = most_blood_in_epoch(lung);
     const double t_cells =
         tiles * LUNG_VOXELS * fmin(1, LUNG_EPOCH * blood / lung->anatomy.lung_voxels);
     const double t_cell_bytes = 2 * (sizeof(lung_t_cell) + sizeof(tela_contestant) +
@@ -236,45 +248,89 @@ static bool has_room_apart(const lung_state *lung)
     return 1.25 * ((double)lung->device->used_bytes + growth) < (double)lung->device->memory_limit;
 }
 
-static tela_status step_each_lesion(lung_state *lung, int64_t steps, lung_tally *tallies,
-                                    tela_error *error)
+typedef struct {
+    const lung_state *lung;
+    tela_device one_thread;
+    int64_t steps;
+} epoch;
+
+/* Only the host may change the tiles, so a lesion stops when it asks for one. */
+static void run_lesion(const void *job, int64_t index, int64_t next_index)
 {
-    for (int lesion = 0; lesion < lung->lesions.count; lesion++) {
-        TELA_TRY(lung_enter_lesion(&lung->lesions, &lung->tiling, lesion, error));
-        lung_blood blood = lung->blood;
-        for (int64_t n = 0; n < steps; n++) {
-            blood = lung_turn_over(lung, blood, lung->steps + n);
-            TELA_TRY(step_world(lung, lung->steps + n, blood, &tallies[n], error));
-            TELA_TRY(grant_requests(lung, error));
-        }
-        TELA_TRY(lung_leave_lesion(&lung->lesions, &lung->tiling, error));
+    (void)next_index;
+    const epoch *apart = job;
+    const lung_state *lung = apart->lung;
+    lung_lesion *lesion = &lung->lesions.each.at[index];
+    lung_world *world = &lesion->world;
+    while (lesion->done < apart->steps && lesion->status == TELA_OK) {
+        lesion->blood = lung_turn_over(lung, lesion->done > 0 ? lesion->blood : lung->blood,
+                                       lung->steps + lesion->done);
+        set_rules(lung, world, lung->steps + lesion->done, lesion->blood);
+        world->tally = &lesion->tallies[lesion->done++];
+        lesion->status = lung->kernels->step(&apart->one_thread, world, &lesion->error);
+        if (lesion->status == TELA_OK)
+            lesion->status = admit_arrivals(world, world->tally, &lesion->error);
+        if (world->tally->requests > 0) return;
     }
-    return lung_join_lesions(&lung->lesions, &lung->tiling, error);
 }
 
-/* Takes at least one of `steps`. `together` counts down steps in which the lesions are known to be
- * one. */
+static tela_status run_lesions(lung_state *lung, int64_t steps, tela_error *error)
+{
+    lung_lesions *lesions = &lung->lesions;
+    epoch apart = {lung, *lung->device, steps};
+    apart.one_thread.threads = 1;
+    TELA_TRY(lung_split_lesions(lesions, &lung->tiling, error));
+    for (bool finished = false; !finished;) {
+        for (int i = 0; i < lesions->count; i++) {
+            lung_renew_tiles(&lesions->each.at[i], &lung->world);
+            TELA_TRY(make_room(lung, &lesions->each.at[i].world, steps, most_blood_in_epoch(lung),
+                               error));
+        }
+        tela_parallel(lung->device, run_lesion, &apart, lesions->count, 1);
+        finished = true;
+        for (int i = 0; i < lesions->count; i++) {
+            lung_lesion *lesion = &lesions->each.at[i];
+            if (lesion->status != TELA_OK)
+                return tela_fail(error, lesion->status, "%s", lesion->error.message);
+            TELA_TRY(lung_grant_lesion(lesion, &lung->tiling, error));
+            finished &= lesion->done == steps;
+        }
+        TELA_TRY(lung_publish_tiles(&lung->tiling, error));
+    }
+    return lung_join_lesions(lesions, &lung->tiling, error);
+}
+
+static tela_status step_apart(lung_state *lung, int64_t steps, tela_error *error)
+{
+    const tela_status status = run_lesions(lung, steps, error);
+    /* If the system had less memory than it said, the state is not whole. */
+    if (status != TELA_OK) return status == TELA_NO_MEMORY ? TELA_DEVICE : status;
+    for (int64_t n = 0; n < steps; n++) {
+        lung_tally sum = {0};
+        for (int i = 0; i < lung->lesions.count; i++)
+            add_tally(&sum, &lung->lesions.each.at[i].tallies[n]);
+        TELA_TRY(close_step(lung, &sum, error));
+    }
+    return TELA_OK;
+}
+
+/* Takes at least one of `steps`. `together` counts down steps for which it is not worth looking
+ * again. */
 static tela_status take_steps(lung_state *lung, int64_t steps, int64_t *together, tela_error *error)
 {
     TELA_TRY(arrange_tiles(lung, error));
     TELA_TRY(gather_foci(lung, error));
     const int64_t apart = --*together > 0 ? 0 : steps_apart(lung, steps);
-    if (apart > 1) {
-        TELA_TRY(lung_split_lesions(&lung->lesions, &lung->tiling, error));
-        if (lung->lesions.count > 1 && has_room_apart(lung)) {
-            lung_tally tallies[LUNG_EPOCH] = {0};
-            const tela_status status = step_each_lesion(lung, apart, tallies, error);
-            /* If the system had less memory than it said, the state is not whole. */
-            if (status != TELA_OK) return status == TELA_NO_MEMORY ? TELA_DEVICE : status;
-            for (int64_t n = 0; n < apart; n++) TELA_TRY(close_step(lung, &tallies[n], error));
-            return TELA_OK;
-        }
-        *together = apart;
-    }
-    lung_tally tally = {0};
-    TELA_TRY(step_world(lung, lung->steps, lung_turn_over(lung, lung->blood, lung->steps), &tally,
-                        error));
-    return close_step(lung, &tally, error);
+    if (apart < 2) return step_together(lung, error);
+
+    const lung_lesions *lesions = &lung->lesions;
+    TELA_TRY(lung_find_lesions(&lung->lesions, &lung->tiling, error));
+    /* Up to twice as fast alone as in a team, a thread still gains with half the others idle. */
+    const bool shares_out = lesions->largest * lung->device->threads < 2 * lung->tiling.awake.count;
+    if (lesions->count > 1 && shares_out && has_room_apart(lung))
+        return step_apart(lung, apart, error);
+    *together = apart;
+    return step_together(lung, error);
 }
 
 tela_status lung_advance(void *state, int64_t steps, int64_t *done, tela_error *error)

@@ -273,6 +273,9 @@ static tela_status publish_edits(lung_tiling *tiling, tela_error *error)
                                  "the cells", error));
     TELA_TRY(tela_device_reserve(device, &world->bids.sites, slots * LUNG_ROWS * sizeof(tela_sites),
                                  "the T cells", error));
+    TELA_TRY(tela_device_reserve(device, &world->bids.chains,
+                                 (slots * LUNG_VOXELS >> TELA_CHAIN_BITS) * sizeof(int32_t),
+                                 "the T cells", error));
     TELA_TRY(list_edits(tiling, error));
     TELA_TRY(tela_device_store(device, &tiling->device_edits, tiling->edits.at,
                                (size_t)tiling->edits.count * sizeof(lung_edit), label, error));

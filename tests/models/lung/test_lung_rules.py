@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from conftest import Run, ROOT
+from conftest import ROOT, Run
 
 CELLS = 100 * 100
 
