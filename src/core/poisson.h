@@ -22,7 +22,10 @@ TELA_RARE_RULE int64_t tela_poisson(double mean, tela_rng rng, uint64_t id, uint
     if (mean < 10) {
         double left = tela_fine_unit(tela_random(rng, id, purpose)), chance = tela_exp(-mean);
         int k = 0;
-        for (; left >= chance && k < 100; chance *= mean / ++k) left -= chance;
+        while (left >= chance && k < 100) {
+            left -= chance;
+            chance *= mean / ++k;
+        }
         return k;
     }
     const double b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;

@@ -120,7 +120,8 @@ TELA_RULE void lung_shed(const lung_world *world, const lung_open_tile *tile, in
         TELA_UNROLL
         for (int substance = 0; substance < SUBSTANCES; substance++) {
             const lung_copies copies = lung_copies_of(world, tile, substance, row, (int)x);
-            const tela_floats level = tela_floats_of(*(copies.at[0] ? copies.at[0] : copies.at[1]));
+            const float *copy = copies.at[0] ? copies.at[0] : copies.at[1];
+            const tela_floats level = tela_floats_of(copy ? *copy : 0);
             lung_set_copies(copies, tela_floats_first(lung_after_shedding(rules, substance, level,
                                                                           1, guarded >> x & 1)));
         }
