@@ -325,10 +325,9 @@ static tela_status take_steps(lung_state *lung, int64_t steps, int64_t *together
 
     const lung_lesions *lesions = &lung->lesions;
     TELA_TRY(lung_find_lesions(&lung->lesions, &lung->tiling, error));
-    /* Up to twice as fast alone as in a team, a thread still gains with half the others idle. */
-    const bool shares_out = lesions->largest * lung->device->threads < 2 * lung->tiling.awake.count;
-    if (lesions->count > 1 && shares_out && has_room_apart(lung))
-        return step_apart(lung, apart, error);
+    /* Lesions stop at different steps, so each thread needs several to keep it busy. */
+    const bool shares_out = 3 * lesions->largest * lung->device->threads < lung->tiling.awake.count;
+    if (shares_out && has_room_apart(lung)) return step_apart(lung, apart, error);
     *together = apart;
     return step_together(lung, error);
 }

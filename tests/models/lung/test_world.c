@@ -144,16 +144,18 @@ static void threads_and_vectors_change_nothing(void **unused)
                                               .keep_threads = true});
 }
 
-/* Nine foci, at distances where some lesions are stepped apart and some come to touch. */
+/* Enough separate lesions for two threads to take them apart, and two more foci that join the
+ * first. */
 static tela_sim *create_lesions(tela_options options)
 {
-    return create_from(
-        "model: lung\nduration: 500 min\noutput: {series: 1 min}\ntissue: {size: [12 mm, 9 mm]}\n"
-        "infection: {foci: 9, placement: random, sites: [{position: [1 mm, 1 mm], at: 150 min}]}\n"
-        "epithelium: {incubation: 5 min, expressing: 30 min}\n"
-        "virus: {infectivity: 0.05, clearance: 0.05, diffusion: 1}\nchemokine: {floor: 1e-12}\n"
-        "t_cells: {generation: 1e9, delay: 30 min, tissue_life: 2 h}\n",
-        options);
+    return create_from("model: lung\nduration: 300 min\noutput: {series: 1 min}\n"
+                       "tissue: {size: [25 mm, 25 mm]}\n"
+                       "infection: {foci: 16, sites: [{position: [5.6 mm, 5 mm], at: 90 min},\n"
+                       "  {position: [1.9 mm, 5 mm]}]}\n"
+                       "epithelium: {incubation: 5 min, expressing: 30 min}\n"
+                       "virus: {infectivity: 0.05, clearance: 0.05, diffusion: 1}\n"
+                       "t_cells: {generation: 1e9, delay: 30 min, tissue_life: 2 h}\n",
+                       options);
 }
 
 static void stepping_lesions_apart_changes_nothing(void **options)
@@ -161,7 +163,7 @@ static void stepping_lesions_apart_changes_nothing(void **options)
     tela_device_close(open_or_skip(*options));
     tela_sim *apart = create_lesions(on_cpu),
              *together = create_lesions(*(const tela_options *)*options);
-    assert_ok(tela_sim_step(apart, 500, &error));
+    assert_ok(tela_sim_step(apart, 300, &error));
     while (tela_sim_steps_left(together) > 0) assert_ok(tela_sim_step(together, 1, &error));
     assert_true(latest(apart, "t_cells_tissue") > 1000);
     assert_same_state(apart, together);
