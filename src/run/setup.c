@@ -101,14 +101,13 @@ static void warn_of_late_events(const tela_setup *setup)
         first++;
     if (first == config->event_count) return;
 
-    char key[32];
-    (void)snprintf(key, sizeof key, "events.%d", config->events[first].index);
+    const tela_key_text key = tela_event_key(&config->events[first]);
     char others[48] = "";
     if (first + 1 < config->event_count)
         (void)snprintf(others, sizeof others, " (nor the %d after it)",
                        config->event_count - first - 1);
     tela_error warning;
-    tela_config_blame(config, key, &warning,
+    tela_config_blame(config, key.text, &warning,
                       "the event at %s will not happen%s: no step starts that late in a run of %s",
                       tela_time_label(config->events[first].at).text, others,
                       tela_time_label(config->duration).text);

@@ -9,8 +9,6 @@ static const char *const region_words[] = {"auto", "all", NULL};
 
 /* clang-format off */
 
-#define KEY(owner, member, kind) .key = #member, .type = TELA_PARAM_##kind, .offset = offsetof(owner, member)
-
 static const tela_param field_name[] = {{"", TELA_PARAM_TEXT}, {0}};
 
 static const tela_param probe[] = {
@@ -18,34 +16,34 @@ static const tela_param probe[] = {
     {0}};
 
 static const tela_param output[] = {
-    {KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step", TELA_POSITIVE, .words = automatic},
-    {KEY(tela_output, fields, EITHER), "end", "s", "time between snapshots, or one at the end, or none", TELA_POSITIVE, .words = field_words},
-    {KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; this release takes only never", TELA_POSITIVE, .words = checkpoint_words},
-    {KEY(tela_output, region, SHAPE), "auto", "", "what a snapshot covers; auto is where something has happened", .words = region_words, .children = tela_shape_table},
-    {KEY(tela_output, stride, EITHER), "auto", "", "a snapshot keeps one point in this many along each axis", TELA_POSITIVE | TELA_WHOLE, 1e9, automatic},
-    {KEY(tela_output, include, LIST), "[]", "", "names of the fields in a snapshot; none means all", .children = field_name, .item_size = sizeof(const char *)},
+    {TELA_KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step", TELA_POSITIVE, .words = automatic},
+    {TELA_KEY(tela_output, fields, EITHER), "end", "s", "time between snapshots, or one at the end, or none", TELA_POSITIVE, .words = field_words},
+    {TELA_KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; this release takes only never", TELA_POSITIVE, .words = checkpoint_words},
+    {TELA_KEY(tela_output, region, SHAPE), "auto", "", "what a snapshot covers; auto is where something has happened", .words = region_words, .children = tela_shape_table},
+    {TELA_KEY(tela_output, stride, EITHER), "auto", "", "a snapshot keeps one point in this many along each axis", TELA_POSITIVE | TELA_WHOLE, 1e9, automatic},
+    {TELA_KEY(tela_output, include, LIST), "[]", "", "names of the fields in a snapshot; none means all", .children = field_name, .item_size = sizeof(const char *)},
     {0}};
 
 static const tela_param event_start[] = {
-    [TELA_EVENT_ROW_AT] = {KEY(tela_event, at, NUMBER), NULL, "s", "it applies before the first step that starts at or after this"},
+    [TELA_EVENT_ROW_AT] = {TELA_KEY(tela_event, at, NUMBER), NULL, "s", "it applies before the first step that starts at or after this"},
     [TELA_EVENT_ROW_SET] = {"set", TELA_PARAM_CHANGES, .help = "new values for live keys", .flags = TELA_OPTIONAL},
     {0}};
 
 /* Each takes its key from the schema. */
-static const tela_param act = {KEY(tela_event, shape, SHAPE), NULL, "", "where this act happens", TELA_OPTIONAL, .children = tela_shape_table};
+static const tela_param act = {TELA_KEY(tela_event, shape, SHAPE), NULL, "", "where this act happens", TELA_OPTIONAL, .children = tela_shape_table};
 
 /* The first row of each lacks what only the schema can give: its words, and its children.
  * The last row of all gains the schema's keys of `output`. */
 static const tela_param before_model[] = {
-    {KEY(tela_values, model, CHOICE), NULL, "", "which model to run"},
-    {KEY(tela_values, seed, INTEGER), "1", "", "the same seed gives the same run"},
-    {KEY(tela_values, duration, NUMBER), NULL, "s", "simulated time"},
+    {TELA_KEY(tela_values, model, CHOICE), NULL, "", "which model to run"},
+    {TELA_KEY(tela_values, seed, INTEGER), "1", "", "the same seed gives the same run"},
+    {TELA_KEY(tela_values, duration, NUMBER), NULL, "s", "simulated time"},
     {0}};
 
 static const tela_param after_model[] = {
-    {KEY(tela_values, events, LIST), "[]", "", "timed changes, each with a time and either new values or one act", .item_size = sizeof(tela_event)},
-    {KEY(tela_values, probes, MAP), "{}", "", "named points, NAME: [x, y, z], whose values become columns of the series", .children = probe, .item_size = sizeof(tela_vector)},
-    {KEY(tela_values, output, RECORD), .help = "what a run writes, which never changes its result", .children = output},
+    {TELA_KEY(tela_values, events, LIST), "[]", "", "timed changes, each with a time and either new values or one act", .item_size = sizeof(tela_event)},
+    {TELA_KEY(tela_values, probes, MAP), "{}", "", "named points, NAME: [x, y, z], whose values become columns of the series", .children = probe, .item_size = sizeof(tela_vector)},
+    {TELA_KEY(tela_values, output, RECORD), .help = "what a run writes, which never changes its result", .children = output},
     {0}};
 
 /* clang-format on */

@@ -191,3 +191,10 @@ void tela_config_blame(const tela_config *config, const char *key, tela_error *e
     if (key && *key) tela_error_prefix(error, "%s: ", origin.name ? origin.name : key);
     tela_error_locate(error, origin);
 }
+
+tela_key_text tela_event_key(const tela_event *event)
+{
+    tela_key_text key;
+    (void)snprintf(key.text, sizeof key.text, "events.%d", event->index);
+    return key;
+}

@@ -53,6 +53,13 @@ typedef struct tela_config {
 /* What scenario.yaml gives as the path of `key`, or NULL for none. */
 const char *tela_config_written_path(const tela_config *config, const char *key);
 
+typedef struct {
+    char text[32];
+} tela_key_text;
+
+/* "events.N", for blaming an event. */
+tela_key_text tela_event_key(const tela_event *event);
+
 /* Words a refusal of `key`, a dotted path, starting with the file and line or the override that
  * gave its value. Has the value TELA_BAD_INPUT. */
 #define tela_config_fail(config, key, error, ...) \

@@ -76,6 +76,10 @@ typedef struct tela_param {
     const char *const *files; /* of a path that is a folder: those read from it; ends with NULL */
 } tela_param;
 
+/* The start of a row, for a member of the struct `owner` whose name is its key. */
+#define TELA_KEY(owner, member, kind) \
+    .key = #member, .type = TELA_PARAM_##kind, .offset = offsetof(owner, member)
+
 extern const tela_param tela_shape_table[];
 
 /* All that the scenario layer knows of a model. */

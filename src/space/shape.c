@@ -75,3 +75,26 @@ bool tela_position_point(const tela_vector *position, double spacing, const int 
     *point = (tela_point){at[0], at[1], at[2]};
     return true;
 }
+
+bool tela_probe_point(const tela_config *config, int probe, double spacing, const int size[3],
+                      int dimensions, tela_point *point)
+{
+    const tela_vector *position = (const tela_vector *)config->probes.items + probe;
+    return position->count >= dimensions &&
+           tela_position_point(position, spacing, size, dimensions, point);
+}
+
+tela_span tela_span_around(tela_span span, int margin, const int size[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        span.from[axis] = tela_max(span.from[axis] - margin, 0);
+        span.to[axis] = tela_min(span.to[axis] + margin, size[axis]);
+    }
+    return span;
+}
+
+tela_box tela_span_box(tela_span span)
+{
+    return (tela_box){{span.from[0], span.from[1], span.from[2]},
+                      {span.to[0], span.to[1], span.to[2]}};
+}

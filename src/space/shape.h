@@ -28,4 +28,13 @@ tela_region tela_shape_region(const tela_shape *shape, double spacing, const int
 bool tela_position_point(const tela_vector *position, double spacing, const int size[3],
                          int dimensions, tela_point *point);
 
+/* The same for a probe, which must also have a coordinate for each dimension. */
+bool tela_probe_point(const tela_config *config, int probe, double spacing, const int size[3],
+                      int dimensions, tela_point *point);
+
+/* A span with a margin on every side, as far as the lattice goes. */
+tela_span tela_span_around(tela_span span, int margin, const int size[3]);
+
+tela_box tela_span_box(tela_span span);
+
 #endif

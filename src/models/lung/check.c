@@ -8,17 +8,6 @@ static const double voxel_m = LUNG_VOXEL_UM * 1e-6;
 /* About how far the default infection's fields reach from a focus in its first days, in voxels. */
 enum { EARLY_REACH = 100 };
 
-typedef struct {
-    char text[160];
-} key_name;
-
-static key_name event_key(const tela_event *event)
-{
-    key_name key;
-    (void)snprintf(key.text, sizeof key.text, "events.%d", event->index);
-    return key;
-}
-
 /* A shape too small to hold the centre of a voxel stands for the voxel that it is in. */
 tela_region lung_event_region(const lung_anatomy *anatomy, const tela_event *event)
 {
@@ -37,9 +26,7 @@ tela_region lung_event_region(const lung_anatomy *anatomy, const tela_event *eve
 bool lung_probe_voxel(const tela_config *config, const lung_anatomy *anatomy, int probe,
                       tela_point *voxel)
 {
-    const tela_vector *position = (const tela_vector *)config->probes.items + probe;
-    return position->count >= anatomy->dimensions &&
-           tela_position_point(position, voxel_m, anatomy->size, anatomy->dimensions, voxel);
+    return tela_probe_point(config, probe, voxel_m, anatomy->size, anatomy->dimensions, voxel);
 }
 
 static tela_status check_places(const tela_config *config, const lung_anatomy *anatomy,
@@ -48,11 +35,11 @@ static tela_status check_places(const tela_config *config, const lung_anatomy *a
     const tela_extent within = tela_extent_label(voxel_m, anatomy->size, anatomy->dimensions);
     for (int probe = 0; probe < config->probes.count; probe++) {
         tela_point voxel;
-        key_name key;
-        (void)snprintf(key.text, sizeof key.text, "probes.%s", config->probes.names[probe]);
+        char key[160];
+        (void)snprintf(key, sizeof key, "probes.%s", config->probes.names[probe]);
         if (!lung_probe_voxel(config, anatomy, probe, &voxel))
             return tela_config_fail(
-                config, key.text, error,
+                config, key, error,
                 "the probe is not a point of the tissue; give %d coordinates within %s",
                 anatomy->dimensions, within.text);
     }
@@ -63,7 +50,7 @@ static tela_status check_places(const tela_config *config, const lung_anatomy *a
         if (tela_shape_dimensions(&event->shape) < anatomy->dimensions ||
             !tela_region_touches(&region, region.span))
             return tela_config_fail(
-                config, event_key(event).text, error,
+                config, tela_event_key(event).text, error,
                 "the infection holds no voxel of the tissue; give points within %s", within.text);
     }
     return TELA_OK;
@@ -88,15 +75,6 @@ static double tiles_over(const lung_anatomy *anatomy, tela_span span)
     for (int axis = 0; axis < 3; axis++)
         tiles *= ((span.to[axis] - 1) >> bits[axis]) - (span.from[axis] >> bits[axis]) + 1;
     return tiles;
-}
-
-static tela_span around(const lung_anatomy *anatomy, tela_span span, int reach)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        span.from[axis] = tela_max(span.from[axis] - reach, 0);
-        span.to[axis] = tela_min(span.to[axis] + reach, anatomy->size[axis]);
-    }
-    return span;
 }
 
 /* What must fit before the infection has spread at all. How far it then goes cannot be known. */
@@ -129,10 +107,10 @@ static void outline_start(const tela_config *config, const lung_anatomy *anatomy
     outline->size_advice =
         everywhere ? "with a floor of 0 T cells arrive everywhere, so try a floor above 0"
                    : "try more memory, or fewer foci";
-    focus =
-        anatomy->map || tela_span_points(&focus) == 0 ? all : around(anatomy, focus, EARLY_REACH);
-    outline->focus = (tela_box){{focus.from[0], focus.from[1], focus.from[2]},
-                                {focus.to[0], focus.to[1], focus.to[2]}};
+    focus = anatomy->map || tela_span_points(&focus) == 0
+                ? all
+                : tela_span_around(focus, EARLY_REACH, size);
+    outline->focus = tela_span_box(focus);
 }
 
 static tela_status check_with(const tela_config *config, const lung_anatomy *anatomy,
@@ -141,8 +119,8 @@ static tela_status check_with(const tela_config *config, const lung_anatomy *ana
     TELA_TRY(check_places(config, anatomy, error));
     TELA_TRY(check_rates(config, config->params, "antibodies.factor", error));
     for (int i = 0; i < config->event_count; i++)
-        TELA_TRY(check_rates(config, config->events[i].params, event_key(&config->events[i]).text,
-                             error));
+        TELA_TRY(check_rates(config, config->events[i].params,
+                             tela_event_key(&config->events[i]).text, error));
 
     const int *size = anatomy->size;
     *outline = (tela_outline){

@@ -68,8 +68,7 @@ tela_status lung_extent(void *state, tela_box *box, tela_error *error)
     const tela_span span = lung->anatomy.map || tela_span_points(&lung->tiling.reached) == 0
                                ? all
                                : lung->tiling.reached;
-    *box = (tela_box){{span.from[0], span.from[1], span.from[2]},
-                      {span.to[0], span.to[1], span.to[2]}};
+    *box = tela_span_box(span);
     return TELA_OK;
 }
 

@@ -3,7 +3,7 @@
 /* One key a line reads better than what the formatter makes of these tables. */
 /* clang-format off */
 
-#define KEY(member, kind) .key = #member, .type = TELA_PARAM_##kind, .offset = offsetof(OWNER, member)
+#define KEY(member, kind) TELA_KEY(OWNER, member, kind)
 #define SECTION(member) KEY(member, RECORD), .children = (member)
 
 /* Steps are counted in 32 bits, and a life is drawn from a table as wide as its mean's root. */

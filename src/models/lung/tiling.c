@@ -187,10 +187,8 @@ static int by_place(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static bool is_needed(const lung_tile *tile, const lung_digest *digests)
+static bool a_neighbour_needs(const lung_tile *tile, const lung_digest *digests)
 {
-    const lung_digest *own = &digests[tile->berths[LUNG_HERE]];
-    if (own->faces[VIRIONS] | own->faces[CHEMOKINE]) return true;
     for (int way = 0; way < LUNG_DIRECTIONS; way++) {
         const uint8_t *faces = digests[tile->berths[way]].faces;
         if ((lung_directions_past(faces[VIRIONS]) | lung_directions_past(faces[CHEMOKINE])) >>
@@ -207,8 +205,9 @@ static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, 
     int64_t kept = 0, out_of_order = 0;
     for (int64_t i = 0; i < tiling->awake.count; i++) {
         const lung_awake_tile awake = tiles[i];
-        if (digests[awake.berth].faces[VIRIONS] ||
-            is_needed(&tiling->tiles.at[awake.slot], digests)) {
+        const uint8_t *faces = digests[awake.berth].faces;
+        if (faces[VIRIONS] || faces[CHEMOKINE] ||
+            a_neighbour_needs(&tiling->tiles.at[awake.slot], digests)) {
             out_of_order += kept > 0 && awake.id < tiles[kept - 1].id;
             tiles[kept++] = awake;
             continue;

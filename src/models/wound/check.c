@@ -108,10 +108,8 @@ bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int pr
                        tela_point *patch)
 {
     const wound_params *params = config->params;
-    const tela_vector *position = (const tela_vector *)config->probes.items + probe;
-    return position->count >= plan->dimensions &&
-           tela_position_point(position, params->tissue.patch * 1e-6, plan->size, plan->dimensions,
-                               patch);
+    return tela_probe_point(config, probe, params->tissue.patch * 1e-6, plan->size,
+                            plan->dimensions, patch);
 }
 
 static tela_status check_places(const tela_config *config, const wound_anatomy *anatomy,
@@ -133,7 +131,7 @@ static tela_status check_places(const tela_config *config, const wound_anatomy *
     for (int i = 0; i < config->event_count; i++) {
         const tela_event *event = &config->events[i];
         if (event->act == TELA_EVENT_SET) continue;
-        KEY_NAME(key, "events.%d", event->index);
+        KEY_NAME(key, "%s", tela_event_key(event).text);
         if (tela_shape_dimensions(&event->shape) < plan->dimensions)
             return tela_config_fail(config, key.text, error,
                                     "an injury in 3-D tissue needs three coordinates; give %s",
@@ -167,7 +165,8 @@ static tela_status check_limit(moment when, limit check, tela_error *error)
     if (check.value <= check.most) return TELA_OK;
     key_name key, event;
     KEY_NAME(key, "%s%s%s", check.section, check.name, check.leaf);
-    if (when.event >= 0) KEY_NAME(event, "events.%d", when.config->events[when.event].index);
+    if (when.event >= 0)
+        KEY_NAME(event, "%s", tela_event_key(&when.config->events[when.event]).text);
     return tela_config_fail(
         when.config, when.event >= 0 ? event.text : key.text, error,
         "one step comes to %.3g %s, and the most is %.3g; check the values and units of %s, %s",
@@ -275,12 +274,7 @@ static tela_status add_derived(const tela_config *config, const wound_anatomy *a
 static tela_box focus_of(const wound_params *params, const wound_anatomy *anatomy)
 {
     const int margin = (int)fmin(wound_patches_in(params, 1000), WOUND_LONGEST_AXIS);
-    tela_span span = anatomy->zone.span;
-    for (int axis = 0; axis < 3; axis++) {
-        span.from[axis] = tela_max(span.from[axis] - margin, 0);
-        span.to[axis] = tela_min(span.to[axis] + margin, anatomy->plan.size[axis]);
-    }
-    return wound_box_of(span);
+    return wound_box_of(tela_span_around(anatomy->zone.span, margin, anatomy->plan.size));
 }
 
 tela_status wound_check(const tela_config *config, const tela_device *device, tela_outline *outline,

@@ -8,7 +8,7 @@ const char *const wound_protein_names[PROTEINS] = {"collagen", "elastin", "hyalu
 /* One key a line reads better than what the formatter makes of these tables. */
 /* clang-format off */
 
-#define KEY(member, kind) .key = #member, .type = TELA_PARAM_##kind, .offset = offsetof(OWNER, member)
+#define KEY(member, kind) TELA_KEY(OWNER, member, kind)
 #define RECORD(name, member, table) \
     .key = (name), .type = TELA_PARAM_RECORD, .offset = offsetof(OWNER, member), .children = (table)
 #define SECTION(member, table) RECORD(#member, member, table)
