@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(tela VERSION 0.1.0 DESCRIPTION "A simulator of living tissue" LANGUAGES C)
 
 option(TELA_CUDA "Build the GPU path if a CUDA compiler is found" ON)
+option(TELA_MPI "Spread runs over ranks if MPI is found" ON)
 option(TELA_OPENMP "Use threads if OpenMP is found" ON)
 option(TELA_TESTS "Build the tests and benchmarks" ON)
 option(TELA_WERROR "Treat warnings as errors" OFF)
@@ -15,7 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # From the bottom up: each layer links only those before it.
-foreach(layer core device scenario formats space models run cli)
+foreach(layer core comm device scenario formats space models run cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -10,7 +10,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_library(tela_flags INTERFACE)
 target_include_directories(tela_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tela_flags INTERFACE _DEFAULT_SOURCE _DARWIN_C_SOURCE
-  $<$<BOOL:${TELA_HAS_CUDA}>:TELA_HAS_CUDA>)
+  $<$<BOOL:${TELA_HAS_CUDA}>:TELA_HAS_CUDA> $<$<BOOL:${TELA_HAS_MPI}>:TELA_HAS_MPI>)
 target_link_libraries(tela_flags INTERFACE m)
 
 # No fused multiply-add: every processor and GPU then rounds alike, and gives one state_hash.

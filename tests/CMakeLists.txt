@@ -12,6 +12,25 @@ function(tela_test name library)
   set_property(TEST ${folder}/${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-foreach(folder core device scenario formats space models/lung models/wound run)
+# tela_ranks_test(NAME LIBRARY RANKS...) is the same for a test that includes ranks.h, and also runs it
+# on each of those numbers of ranks.
+function(tela_ranks_test name library)
+  tela_test(${name} ${library})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE "/" "_" target "test_${folder}_${name}")
+  if(NOT TELA_HAS_MPI)
+    return()
+  endif()
+  foreach(ranks IN LISTS ARGN)
+    set(test ${folder}/${name}/${ranks}_ranks)
+    add_test(NAME ${test}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}>)
+    # Open MPI's leave to run as root and on more ranks than cores. It frees little when it ends.
+    set_tests_properties(${test} PROPERTIES TIMEOUT 600 ENVIRONMENT
+      "OMP_WAIT_POLICY=passive;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;ASAN_OPTIONS=detect_leaks=0")
+  endforeach()
+endfunction()
+
+foreach(folder core comm device scenario formats space models/lung models/wound run)
   add_subdirectory(${folder})
 endforeach()

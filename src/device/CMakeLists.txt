@@ -1,4 +1,4 @@
-tela_layer(device SOURCES cpu.c device.c host.c team.c CUDA cuda.cu USES tela_core)
+tela_layer(device SOURCES cpu.c device.c host.c mail.c node.c team.c CUDA cuda.cu USES tela_comm)
 
 if(TELA_HAS_OPENMP)
   target_link_libraries(tela_device PRIVATE OpenMP::OpenMP_C)

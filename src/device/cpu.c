@@ -69,6 +69,12 @@ static void cpu_close(tela_device *device)
     (void)device;
 }
 
+static tela_status cpu_wait(tela_device *device, tela_error *error)
+{
+    (void)device, (void)error;
+    return TELA_OK;
+}
+
 static tela_simd widest_simd(void)
 {
 #ifdef __x86_64__
@@ -86,8 +92,8 @@ static tela_simd widest_simd(void)
 
 tela_status tela_cpu_open(tela_device *device, const tela_options *options, tela_error *error)
 {
-    static const tela_memory_ops ops = {cpu_allocate, cpu_release, cpu_zero,
-                                        cpu_copy,     cpu_copy,    cpu_close};
+    static const tela_memory_ops ops = {cpu_allocate, cpu_release, cpu_zero, cpu_copy,
+                                        cpu_copy,     cpu_close,   cpu_wait};
     if (options->threads < 0 || options->threads > MOST_THREADS)
         return tela_fail(error, TELA_BAD_INPUT, "cannot use %d threads; ask for 1 to %d",
                          options->threads, MOST_THREADS);

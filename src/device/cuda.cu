@@ -2,6 +2,7 @@
 #include "device/cuda.h"
 
 #include <stdio.h>
+#include <string.h>
 
 extern "C" {
 #include "device/backend.h"
@@ -65,15 +66,46 @@ static void cuda_close(tela_device *device)
     if (code != cudaSuccess) tela_warn(device, "the GPU failed: %s", cudaGetErrorString(code));
 }
 
+static tela_status cuda_wait(tela_device *device, tela_error *error)
+{
+    TELA_CUDA_TRY(cudaStreamSynchronize((cudaStream_t)device->stream));
+    return TELA_OK;
+}
+
+static tela_status cuda_pin(tela_device *, void **data, size_t bytes, tela_error *error)
+{
+    TELA_CUDA_TRY(cudaMallocHost(data, bytes));
+    return TELA_OK;
+}
+
+static void cuda_unpin(tela_device *device, void *data)
+{
+    warn_if_failed(device, cudaFreeHost(data), "cudaFreeHost");
+}
+
+extern "C" tela_card tela_cuda_card(int turn)
+{
+    tela_card found = {-1};
+    int count = 0;
+    cudaDeviceProp card;
+    if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0 ||
+        cudaGetDeviceProperties(&card, turn % count) != cudaSuccess) {
+        (void)cudaGetLastError(); /* tela_cuda_open will say why */
+        return found;
+    }
+    found.index = turn % count;
+    memcpy(found.id, card.uuid.bytes, sizeof found.id);
+    return found;
+}
+
 static __global__ void do_nothing(void)
 {
 }
 
-static tela_status find_gpu(cudaDeviceProp *card, tela_error *error)
+static tela_status find_gpu(int index, cudaDeviceProp *card, tela_error *error)
 {
-    int index = 0;
     cudaFuncAttributes kernel;
-    cudaError_t code = cudaGetDevice(&index);
+    cudaError_t code = index < 0 ? cudaGetDevice(&index) : cudaSetDevice(index);
     if (code == cudaSuccess) code = cudaGetDeviceProperties(card, index);
     if (code == cudaSuccess) code = cudaFuncGetAttributes(&kernel, do_nothing);
     if (code == cudaSuccess) return TELA_OK;
@@ -85,12 +117,13 @@ static tela_status find_gpu(cudaDeviceProp *card, tela_error *error)
                      installed ? cudaGetErrorString(code) : "this machine has no NVIDIA driver");
 }
 
-extern "C" tela_status tela_cuda_open(tela_device *device, tela_error *error)
+extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error *error)
 {
     static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero,
-                                        cuda_send,     cuda_copy,    cuda_close};
+                                        cuda_send,     cuda_copy,    cuda_close,
+                                        cuda_wait,     cuda_pin,     cuda_unpin};
     cudaDeviceProp card;
-    TELA_TRY(find_gpu(&card, error));
+    TELA_TRY(find_gpu(index, &card, error));
     size_t free_bytes = 0, total_bytes = 0;
     TELA_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));
     cudaStream_t stream = NULL;

@@ -8,54 +8,79 @@
 #include "core/text.h"
 #include "device/backend.h"
 
-static tela_status open_gpu(tela_device *device, tela_error *error)
+static tela_status open_gpu(tela_device *device, const tela_share *share, tela_error *error)
 {
 #ifdef TELA_HAS_CUDA
-    return tela_cuda_open(device, error);
+    TELA_TRY(tela_cuda_open(device, share->card, error));
+    if (share->ranks_on_card > 1) device->memory_limit /= (size_t)share->ranks_on_card;
+    return TELA_OK;
 #else
-    (void)device;
+    (void)device, (void)share;
     return tela_fail(error, TELA_DEVICE,
                      "cannot use a GPU: this build has no CUDA path; use --device cpu, or build "
                      "again with nvcc on the PATH");
 #endif
 }
 
-static tela_status open_backend(tela_device *device, const tela_options *options, tela_error *error)
+/* Ranks share a core or a card only if they are told to. */
+static tela_status open_backend(tela_device *device, tela_options options, tela_error *error)
 {
-    TELA_TRY(tela_cpu_open(device, options, error));
-    switch (options->device) {
+    tela_share share = {.card = -1};
+    if (device->comm->ranks > 1)
+        TELA_TRY(tela_share_node(device->comm, options.device != TELA_DEVICE_CPU, &share, error));
+    const bool cores_chosen = options.threads != 0 || getenv("OMP_NUM_THREADS");
+    if (!cores_chosen) options.threads = share.cores;
+    TELA_TRY(tela_cpu_open(device, &options, error));
+    device->memory_limit /= (size_t)device->comm->node_ranks;
+
+    switch (options.device) {
     case TELA_DEVICE_CPU: return TELA_OK;
-    case TELA_DEVICE_CUDA: return open_gpu(device, error);
-    case TELA_DEVICE_AUTO: (void)open_gpu(device, NULL); return TELA_OK; /* else the CPU stands */
+    case TELA_DEVICE_CUDA: return open_gpu(device, &share, error);
+    case TELA_DEVICE_AUTO:
+        if (share.lacks_cards)
+            tela_warn(device,
+                      "this machine has more ranks than GPUs, so they use its CPU; start one "
+                      "rank for each GPU, or let them share with --device cuda");
+        else
+            (void)open_gpu(device, &share, NULL); /* else the CPU stands */
+        return TELA_OK;
     }
-    return tela_fail(error, TELA_BAD_INPUT, "unknown kind of device %d", (int)options->device);
+    return tela_fail(error, TELA_BAD_INPUT, "unknown kind of device %d", (int)options.device);
+}
+
+static tela_status open_parts(tela_device *device, const tela_options *options, tela_error *error)
+{
+    device->comm = &device->own_comm;
+    TELA_TRY(tela_comm_open(options->communicator, device->comm, error));
+    device->warn = device->comm->rank == 0 ? options->warn : NULL;
+    device->user = options->user;
+    tela_status status = tela_mail_open(device, error);
+    if (status == TELA_OK) status = open_backend(device, *options, error);
+    if (options->memory_limit > 0) device->memory_limit = options->memory_limit;
+    return tela_comm_agree(device->comm, status, error);
 }
 
 tela_status tela_device_open(const tela_options *options, tela_device **device, tela_error *error)
 {
     static const tela_options defaults;
-    if (!options) options = &defaults;
-    *device = NULL;
-    tela_device *opened = calloc(1, sizeof *opened);
-    if (!opened) return tela_out_of_memory(error, "the device");
-    const tela_status status = open_backend(opened, options, error);
+    *device = calloc(1, sizeof **device);
+    if (!*device) return tela_out_of_memory(error, "the device");
+    const tela_status status = open_parts(*device, options ? options : &defaults, error);
     if (status != TELA_OK) {
-        free(opened);
-        return status;
+        tela_device_close(*device);
+        *device = NULL;
     }
-    opened->warn = options->warn;
-    opened->user = options->user;
-    if (options->memory_limit > 0) opened->memory_limit = options->memory_limit;
-    *device = opened;
-    return TELA_OK;
+    return status;
 }
 
 void tela_device_close(tela_device *device)
 {
     if (!device) return;
+    tela_mail_close(device);
     for (int i = 0; i < device->allocation_count; i++)
         device->ops->release(device, device->allocations[i].data, device->allocations[i].bytes);
-    device->ops->close(device);
+    if (device->ops) device->ops->close(device);
+    tela_comm_close(device->comm);
     free(device->allocations);
     free(device);
 }

@@ -2,7 +2,7 @@
 #ifndef TELA_DEVICE_DEVICE_H
 #define TELA_DEVICE_DEVICE_H
 
-#include "core/status.h"
+#include "comm/comm.h"
 
 typedef struct {
     void *data;
@@ -27,6 +27,8 @@ typedef struct tela_device {
     size_t memory_limit, used_bytes, peak_bytes;
     void (*warn)(void *user, const char *message);
     void *user;
+    tela_comm *comm, own_comm; /* as `team` */
+    struct tela_mail *mail;
 
     const struct tela_memory_ops *ops;
     void *stream; /* a cudaStream_t */
@@ -34,7 +36,7 @@ typedef struct tela_device {
     int allocation_count;
 } tela_device;
 
-/* `options` may be NULL. */
+/* `options` may be NULL. Every rank calls it, and then only rank 0 gives warnings. */
 tela_status tela_device_open(const tela_options *options, tela_device **device, tela_error *error);
 
 /* Frees all that is still allocated on it. Accepts NULL. */

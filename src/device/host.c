@@ -1,4 +1,6 @@
 /* What the operating system says of this machine. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,4 +69,16 @@ void tela_host_processor_name(char *name, size_t size)
 {
     if (!read_line_after("/proc/cpuinfo", "model name", name, size))
         (void)snprintf(name, size, "the CPU");
+}
+
+void tela_host_cores(tela_cores *cores)
+{
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    for (int core = 0; core < TELA_MOST_CORES; core++) cores->usable[core] = core < online;
+#ifdef CPU_ISSET
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    for (int core = 0; core < TELA_MOST_CORES; core++)
+        cores->usable[core] = core < CPU_SETSIZE && CPU_ISSET(core, &allowed);
+#endif
 }

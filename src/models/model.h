@@ -1,5 +1,8 @@
-/* A model is one table. Runs, snapshots and reports work from it, and none of them names a model.
- */
+/* A model is one table. Runs, snapshots, checkpoints and reports work from it, and none of them
+ * names a model.
+ *
+ * Each rank has a state of its own, for its box of the partition. `start`, `load`, `advance` and
+ * `act` are called on all ranks together and may hold rounds (comm/comm.h). The others may not. */
 #ifndef TELA_MODELS_MODEL_H
 #define TELA_MODELS_MODEL_H
 
@@ -7,8 +10,10 @@
 
 #include "core/text.h"
 #include "device/device.h"
+#include "formats/records.h"
 #include "formats/series.h"
 #include "scenario/config.h"
+#include "space/partition.h"
 
 typedef struct {
     const char *name;
@@ -35,7 +40,29 @@ typedef struct {
     double memory_bytes;  /* of state on the device, early in the run */
     const char *size_key; /* the key to blame if that is too much */
     const char *size_advice;
+    tela_sharing sharing; /* zeros if it runs on one rank only */
 } tela_outline;
+
+/* All of it outlives the state. The boxes change only before `start` or `load`. */
+typedef struct {
+    const tela_config *config; /* checked */
+    tela_device *device;
+    const tela_partition *partition;
+    tela_series *series; /* the same on every rank */
+} tela_context;
+
+/* Where a saved state had got to. No event of this step has applied yet. */
+typedef struct {
+    int64_t steps;
+    int events; /* that have applied: the first of the config's */
+} tela_moment;
+
+/* A model's `read_field`, or that of a whole simulation, with what it reads from. */
+typedef struct {
+    tela_status (*read)(void *from, int field, tela_box box, int64_t stride, float *values,
+                        tela_error *error);
+    void *from;
+} tela_reader;
 
 typedef struct tela_model {
     tela_schema schema;
@@ -49,11 +76,12 @@ typedef struct tela_model {
     tela_status (*check)(const tela_config *config, const tela_device *device,
                          tela_outline *outline, json_t *derived, tela_error *error);
 
-    /* Builds the state at time zero from a checked config, declares the columns of `series` and
-     * adds its first row. All three outlive the state. *state is for `destroy` even after a
-     * failure. */
-    tela_status (*create)(const tela_config *config, tela_device *device, tela_series *series,
-                          void **state, tela_error *error);
+    /* Builds what no step changes, and declares the series' columns. `start` or `load` follows.
+     * *state is for `destroy` even after a failure. */
+    tela_status (*create)(const tela_context *context, void **state, tela_error *error);
+
+    /* Builds this rank's part of the state at time zero, and adds the first row. */
+    tela_status (*start)(void *state, tela_error *error);
 
     /* Takes up to `steps` steps, adds the rows that are due and waits for the device. Fewer are
      * `done` only on failure, or if the model has finished. */
@@ -62,21 +90,36 @@ typedef struct tela_model {
     /* Applies an event before the next step: new parameters, or an act at a place. */
     tela_status (*act)(void *state, const tela_event *event, tela_error *error);
 
-    /* Reads every `stride`th point of a box inside the lattice into host memory, x fastest. */
+    /* Reads every `stride`th point of a box inside this rank's into host memory, x fastest. */
     tela_status (*read_field)(void *state, int field, tela_box box, int64_t stride, float *values,
                               tela_error *error);
 
-    /* The box in which something has happened, to which snapshots are cropped. Never empty. */
+    /* A box in which something has happened. Snapshots are cropped to the hull of the ranks' boxes,
+     * unless all are empty. */
     tela_status (*extent)(void *state, tela_box *box, tela_error *error);
 
-    /* The sum of the hashes of the state's records, whatever their layout or order. */
+    /* The sum of the hashes of this rank's records, whatever their layout or order. Rank 0 speaks
+     * for what all ranks have. */
     tela_status (*hash)(void *state, uint64_t *hash, tela_error *error);
+
+    /* Of its records, ending with a NULL name; or NULL if it has no `save` and `load`. */
+    const tela_table *tables;
+
+    /* Gives this rank's records, a few megabytes at a time, and changes nothing. */
+    tela_status (*save)(void *state, tela_sink sink, tela_error *error);
+
+    /* Drops any state that it has, and takes that of its box from `source`. It adds no row. A
+     * record that no run could have saved is TELA_BAD_INPUT. */
+    tela_status (*load)(void *state, tela_moment moment, tela_source source, tela_error *error);
+
+    /* Adds the work of a step in this rank's box; before `start`, what it expects. May be NULL. */
+    tela_status (*weigh)(void *state, tela_loads *loads, tela_error *error);
 
     /* Adds the headline numbers to a JSON object. */
     tela_status (*results)(void *state, json_t *results, tela_error *error);
 
-    /* If not NULL, gives a series finer than the output's, for the report. */
-    const tela_series *(*history)(void *state);
+    /* If not NULL, gives a series finer than the output's, for the report. `load` leaves it be. */
+    tela_series *(*history)(void *state);
 
     void (*destroy)(void *state); /* accepts NULL */
 

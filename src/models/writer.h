@@ -21,7 +21,7 @@ typedef struct {
     int64_t steps, rows; /* that are planned, the row at time zero included */
     /* These are NULL for `check`. */
     const tela_series *series;
-    void *state;
+    tela_reader state;
     const char *folder;
 } tela_writing;
 

@@ -2,7 +2,8 @@ include(embed.cmake)
 tela_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.c)
 
 tela_layer(run
-  SOURCES catalog.c check.c folder.c inputs.c json.c run.c setup.c sha256.c sim.c snapshot.c
+  SOURCES balance.c courier.c gather.c lead.c
+          catalog.c check.c folder.c inputs.c json.c run.c setup.c sha256.c sim.c snapshot.c
           snapshot_plan.c summary.c words.c ${CMAKE_CURRENT_BINARY_DIR}/examples.c
           report.c report_charts.c report_checks.c report_page.c report_pictures.c report_style.c
   USES tela_models)

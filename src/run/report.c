@@ -139,9 +139,8 @@ static int read_index(const report_figure *figure, int i)
 
 /* Gives each line of sight the field's largest value and, if `filled` is not NULL, the number of
  * points at which it is not 0. */
-static tela_status look_through(const tela_report *report, const report_figure *figure, void *state,
-                                int field, float *largest, float *filled, float *plane,
-                                tela_error *error)
+static tela_status look_through(const report_figure *figure, tela_reader state, int field,
+                                float *largest, float *filled, float *plane, tela_error *error)
 {
     const tela_slice *slice = figure->slice;
     const int normal = report_normal(slice), points = figure->width * figure->height;
@@ -150,7 +149,7 @@ static tela_status look_through(const tela_report *report, const report_figure *
     for (tela_box box = slice->box; box.from[normal] < slice->box.to[normal];
          box.from[normal] += gap) {
         box.to[normal] = box.from[normal] + 1;
-        TELA_TRY(report->model->read_field(state, field, box, figure->stride, plane, error));
+        TELA_TRY(state.read(state.from, field, box, figure->stride, plane, error));
         for (int i = 0; i < points; i++) largest[i] = plane[i] < largest[i] ? largest[i] : plane[i];
         if (!filled) continue;
         for (int i = 0; i < points; i++) filled[i] += plane[i] != 0 ? (float)gap : 0;
@@ -160,7 +159,8 @@ static tela_status look_through(const tela_report *report, const report_figure *
 
 /* Gives each point with no marker the nearest one within reach, on either side of the slice. */
 static tela_status add_markers_nearby(const tela_report *report, const report_figure *figure,
-                                      void *state, float *markers, float *plane, tela_error *error)
+                                      tela_reader state, float *markers, float *plane,
+                                      tela_error *error)
 {
     const tela_slice *slice = figure->slice;
     const int normal = report_normal(slice);
@@ -171,7 +171,7 @@ static tela_status add_markers_nearby(const tela_report *report, const report_fi
         box.to[normal] = box.from[normal] + 1;
         if (box.from[normal] < 0 || box.to[normal] > report->outline->lattice.size[normal])
             continue;
-        TELA_TRY(report->model->read_field(state, field, box, figure->stride, plane, error));
+        TELA_TRY(state.read(state.from, field, box, figure->stride, plane, error));
         for (int i = 0; i < figure->width * figure->height; i++)
             if (markers[i] == 0) markers[i] = plane[i];
     }
@@ -180,14 +180,14 @@ static tela_status add_markers_nearby(const tela_report *report, const report_fi
 
 /* `planes` is zeroed, and has room for each of the view's fields and two more. */
 static tela_status capture_frame(const tela_report *report, const report_figure *figure,
-                                 void *state, float *planes, tela_error *error)
+                                 tela_reader state, float *planes, tela_error *error)
 {
     const tela_view *view = figure->view;
     const int points = figure->width * figure->height, frame = report->reached * points;
     float *last = planes + (view->field_count - 1) * points;
     float *filled = last + points, *spare = filled + points;
     for (int field = 0; field < view->field_count; field++)
-        TELA_TRY(look_through(report, figure, state, view->fields[field], planes + field * points,
+        TELA_TRY(look_through(figure, state, view->fields[field], planes + field * points,
                               field == 0 ? filled : NULL, spare, error));
     if (view->markers) TELA_TRY(add_markers_nearby(report, figure, state, last, spare, error));
 
@@ -202,7 +202,8 @@ static tela_status capture_frame(const tela_report *report, const report_figure 
     return TELA_OK;
 }
 
-tela_status tela_report_capture(tela_report *report, void *state, int64_t step, tela_error *error)
+tela_status tela_report_capture(tela_report *report, tela_reader state, int64_t step,
+                                tela_error *error)
 {
     if (report->reached == report->planned_count) return TELA_OK;
     if (report->frame_count > 0 && report->frames[report->frame_count - 1].step == step)

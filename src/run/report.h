@@ -18,7 +18,8 @@ int64_t tela_report_next_step(const tela_report *report);
 
 /* Reads a few small slices of the state. Call it at the steps that the report asks for, and at the
  * last one reached if the run stops early. A repeat at the same step does nothing. */
-tela_status tela_report_capture(tela_report *report, void *state, int64_t step, tela_error *error);
+tela_status tela_report_capture(tela_report *report, tela_reader state, int64_t step,
+                                tela_error *error);
 
 /* Appends the page to `html`. `summary` is the object of summary.json. */
 tela_status tela_report_write(tela_report *report, const tela_series *series, const json_t *summary,

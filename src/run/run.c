@@ -83,7 +83,7 @@ static tela_status open_writer(run_state *run, tela_error *error)
     if (!writer_of(run)) return TELA_OK;
     tela_writing writing = tela_setup_writing(&run->sim->setup);
     writing.series = &run->sim->series;
-    writing.state = run->sim->state;
+    writing.state = tela_sim_reader(run->sim);
     writing.folder = run->folder.path.text;
     return writer_of(run)->open(&writing, &run->writer, error);
 }
@@ -119,7 +119,7 @@ static tela_status record(run_state *run, bool is_last, tela_error *error)
     const tela_snapshot_plan *plan = &sim->setup.snapshots;
     TELA_TRY(tela_csv_flush(run->csv, error));
     if (is_last || tela_report_next_step(run->report) <= sim->done)
-        TELA_TRY(tela_report_capture(run->report, sim->state, sim->done, error));
+        TELA_TRY(tela_report_capture(run->report, tela_sim_reader(sim), sim->done, error));
     if (plan->wanted && (is_last || (plan->every > 0 && sim->done % plan->every == 0)))
         TELA_TRY(tela_snapshot_take(sim, &run->folder, run->outcome.snapshots, error));
     return run->writer ? writer_of(run)->record(run->writer, sim->done, is_last, error) : TELA_OK;

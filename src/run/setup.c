@@ -46,10 +46,11 @@ static tela_status check_memory(const tela_setup *setup, tela_error *error)
 {
     const tela_outline *outline = &setup->outline;
     const tela_device *device = setup->device;
-    if (!(outline->memory_bytes <= (double)device->memory_limit)) {
+    const double bytes = outline->memory_bytes / device->comm->ranks;
+    if (!(bytes <= (double)device->memory_limit)) {
         tela_config_blame(setup->config, outline->size_key, error,
-                          "this world needs %s of memory, and %s is free on %s; %s",
-                          tela_bytes_label(outline->memory_bytes).text,
+                          "this world needs %s of memory%s, and %s is free on %s; %s",
+                          tela_bytes_label(bytes).text, device->comm->ranks > 1 ? " a rank" : "",
                           tela_bytes_label((double)device->memory_limit).text, device->name,
                           outline->size_advice);
         return TELA_NO_MEMORY;
@@ -114,20 +115,41 @@ static void warn_of_late_events(const tela_setup *setup)
     tela_warn(setup->device, "%s", warning.message);
 }
 
-tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
-                            const tela_options *options, tela_setup *setup, tela_error *error)
+static tela_status read_scenario(const tela_scenario *scenario, const tela_options *options,
+                                 tela_setup *setup, tela_error *error)
 {
-    *setup = (tela_setup){.model = model, .derived = json_object()};
+    setup->derived = json_object();
     if (!setup->derived) return tela_out_of_memory(error, "the derived numbers");
     if (options && (unsigned)options->simd > TELA_SIMD_AVX512)
         return tela_fail(error, TELA_BAD_INPUT, "unknown kind of vector instructions %d",
                          (int)options->simd);
-    TELA_TRY(tela_config_create(scenario, &model->schema, &setup->config, error));
-    TELA_TRY(count_steps(setup, error));
-    TELA_TRY(tela_device_open(options, &setup->device, error));
+    TELA_TRY(tela_config_create(scenario, &setup->model->schema, &setup->config, error));
+    return count_steps(setup, error);
+}
+
+static tela_status check_on_device(tela_setup *setup, tela_error *error)
+{
+    const tela_model *model = setup->model;
     TELA_TRY(model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
+    const int *grain = setup->outline.sharing.grain;
+    if (setup->device->comm->ranks > 1 && grain[0] + grain[1] + grain[2] == 0)
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "the %s model runs on one rank only; start it without mpirun or srun",
+                         model->schema.name);
     TELA_TRY(plan_output(setup, error));
-    TELA_TRY(check_memory(setup, error));
+    return check_memory(setup, error);
+}
+
+tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
+                            const tela_options *options, tela_setup *setup, tela_error *error)
+{
+    *setup = (tela_setup){.model = model};
+    tela_status status = read_scenario(scenario, options, setup, error);
+    /* A rank that has failed must still meet the others. */
+    if (status != TELA_OK && !(options && options->communicator)) return status;
+    TELA_TRY(tela_device_open(options, &setup->device, error));
+    if (status == TELA_OK) status = check_on_device(setup, error);
+    TELA_TRY(tela_comm_agree(setup->device->comm, status, error));
     for (int i = 0; tela_config_warning(setup->config, i); i++)
         tela_warn(setup->device, "%s", tela_config_warning(setup->config, i));
     warn_of_rounded_times(setup);

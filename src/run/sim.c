@@ -4,30 +4,99 @@
 #include <stdlib.h>
 
 #include "run/arguments.h"
+#include "run/balance.h"
 #include "run/c_locale.h"
 #include "run/catalog.h"
+#include "run/courier.h"
 #include "run/json.h"
+#include "run/lead.h"
+#include "space/shape.h"
 
 tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scenario,
                              const tela_options *options, tela_sim **sim, tela_error *error)
 {
-    *sim = calloc(1, sizeof **sim);
-    if (!*sim) return tela_out_of_memory(error, "the simulation");
-    const tela_status status = tela_setup_open(model, scenario, options, &(*sim)->setup, error);
+    tela_sim *made = *sim = calloc(1, sizeof *made);
+    if (!made) return tela_out_of_memory(error, "the simulation");
+    tela_status status = tela_setup_open(model, scenario, options, &made->setup, error);
+    if (status == TELA_OK) {
+        status =
+            tela_partition_create(made->setup.device->comm, tela_box_span(tela_sim_lattice(made)),
+                                  made->setup.outline.sharing, &made->partition, error);
+        status = tela_sim_conclude(made, status, error);
+    }
     if (status != TELA_OK) {
-        tela_sim_destroy(*sim);
+        tela_sim_destroy(made);
         *sim = NULL;
     }
     return status;
 }
 
-tela_status tela_sim_start(tela_sim *sim, tela_error *error)
+static tela_status create_state(tela_sim *sim, tela_error *error)
 {
     const tela_setup *setup = &sim->setup;
     sim->steps = setup->steps;
     sim->series.every = setup->series_every;
     sim->series.last = setup->steps;
-    return setup->model->create(setup->config, setup->device, &sim->series, &sim->state, error);
+    const tela_context context = {setup->config, setup->device, &sim->partition, &sim->series};
+    return setup->model->create(&context, &sim->state, error);
+}
+
+static tela_status start(tela_sim *sim, tela_error *error)
+{
+    TELA_TRY(create_state(sim, error));
+    TELA_TRY(tela_balance_start(sim, error));
+    TELA_TRY(sim->setup.model->start(sim->state, error));
+    return tela_balance_total(sim, error);
+}
+
+tela_status tela_sim_start(tela_sim *sim, tela_error *error)
+{
+    TELA_TRY(tela_sim_announce(sim, (tela_order){ORDER_START}, error));
+    return tela_sim_conclude(sim, start(sim, error), error);
+}
+
+static int64_t next_event_step(const tela_sim *sim)
+{
+    const tela_config *config = sim->setup.config;
+    if (sim->next_event == config->event_count) return INT64_MAX;
+    return tela_setup_event_step(&sim->setup, &config->events[sim->next_event]);
+}
+
+typedef struct {
+    tela_courier courier;
+    tela_source source;
+} handing_out;
+
+static tela_status hand_out(void *context, tela_sink sink, tela_error *error)
+{
+    const handing_out *records = context;
+    return tela_deliver(&records->courier, records->source, sink, error);
+}
+
+static tela_status load(tela_sim *sim, int64_t steps, tela_loads *loads, tela_source source,
+                        tela_error *error)
+{
+    const tela_model *model = sim->setup.model;
+    tela_device *device = sim->setup.device;
+    const bool reads = sim->partition.rank == 0;
+    tela_loads none = {0};
+    TELA_TRY(create_state(sim, error));
+    TELA_TRY(
+        tela_partition_fit(&sim->partition, device->comm, reads && loads ? loads : &none, error));
+    sim->done = steps;
+    while (next_event_step(sim) < steps) sim->next_event++;
+    handing_out records = {{device, model->tables, &sim->partition, .to_owners = true},
+                           reads ? source : (tela_source){0}};
+    TELA_TRY(model->load(sim->state, (tela_moment){steps, sim->next_event},
+                         (tela_source){hand_out, &records}, error));
+    return tela_balance_total(sim, error);
+}
+
+tela_status tela_sim_load(tela_sim *sim, int64_t steps, tela_loads *loads, tela_source source,
+                          tela_error *error)
+{
+    TELA_TRY(tela_sim_announce(sim, (tela_order){ORDER_LOAD, .steps = steps}, error));
+    return tela_sim_conclude(sim, load(sim, steps, loads, source, error), error);
 }
 
 static tela_status create(const tela_scenario *scenario, const tela_options *options,
@@ -60,35 +129,42 @@ void tela_sim_destroy(tela_sim *sim)
     if (!sim) return;
     if (sim->state) sim->setup.model->destroy(sim->state);
     tela_series_free(&sim->series);
+    tela_partition_free(&sim->partition);
     tela_setup_close(&sim->setup);
     free(sim);
 }
 
 /* ---- Stepping ---- */
 
-static int64_t next_event_step(const tela_sim *sim)
-{
-    const tela_config *config = sim->setup.config;
-    if (sim->next_event == config->event_count) return INT64_MAX;
-    return tela_setup_event_step(&sim->setup, &config->events[sim->next_event]);
-}
-
 /* An event waits until its step is about to start, so all output for its time comes before it. */
-static tela_status advance_to(tela_sim *sim, int64_t target, tela_error *error)
+static tela_status advance_to_next_stop(tela_sim *sim, int64_t target, tela_error *error)
 {
     const tela_model *model = sim->setup.model;
-    while (sim->done < target && sim->done < sim->steps) {
-        while (next_event_step(sim) <= sim->done)
-            TELA_TRY(model->act(sim->state, &sim->setup.config->events[sim->next_event++], error));
-        const int64_t stop = next_event_step(sim) < target ? next_event_step(sim) : target;
-        int64_t done = 0;
-        const tela_status status = model->advance(sim->state, stop - sim->done, &done, error);
-        sim->done += done;
-        sim->whole = status == TELA_NO_MEMORY && model->whole_without_memory;
-        TELA_TRY(status);
-        if (sim->done < stop) sim->steps = sim->done;
-    }
-    return TELA_OK;
+    int64_t steps = target - sim->done, done = 0;
+    TELA_TRY(tela_balance_review(sim, &steps, error));
+    const tela_traffic before = sim->setup.device->comm->traffic;
+    while (next_event_step(sim) <= sim->done)
+        TELA_TRY(model->act(sim->state, &sim->setup.config->events[sim->next_event++], error));
+    if (next_event_step(sim) - sim->done < steps) steps = next_event_step(sim) - sim->done;
+
+    const tela_status status = model->advance(sim->state, steps, &done, error);
+    sim->done += done;
+    sim->whole =
+        status == TELA_NO_MEMORY && model->whole_without_memory && sim->partition.ranks == 1;
+    tela_balance_count(sim, done, before);
+    if (status == TELA_OK && done < steps) sim->steps = sim->done;
+    return status;
+}
+
+static tela_status advance_to(tela_sim *sim, int64_t target, tela_error *error)
+{
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    tela_status status = TELA_OK;
+    while (status == TELA_OK && sim->done < target && sim->done < sim->steps)
+        status = advance_to_next_stop(sim, target, error);
+    TELA_TRY(tela_locale_leave(locale, status));
+    return tela_balance_total(sim, error);
 }
 
 tela_status tela_sim_step(tela_sim *sim, int64_t steps, tela_error *error)
@@ -98,9 +174,9 @@ tela_status tela_sim_step(tela_sim *sim, int64_t steps, tela_error *error)
     if (sim->failed)
         return tela_fail(error, TELA_BAD_INPUT, "a simulation that has failed cannot be stepped");
     const int64_t target = steps < tela_sim_steps_left(sim) ? sim->done + steps : sim->steps;
-    tela_locale locale;
-    TELA_TRY(tela_locale_enter(&locale, error));
-    const tela_status status = tela_locale_leave(locale, advance_to(sim, target, error));
+    const tela_order order = {ORDER_STEP, .steps = steps, .last_row = sim->series.last};
+    TELA_TRY(tela_sim_announce(sim, order, error));
+    const tela_status status = tela_sim_conclude(sim, advance_to(sim, target, error), error);
     sim->failed = status != TELA_OK;
     return status;
 }
@@ -156,21 +232,14 @@ tela_status tela_sim_read_field(tela_sim *sim, const char *field, tela_box box, 
 {
     TELA_REQUIRE(sim, error);
     TELA_REQUIRE(field, error);
-    TELA_REQUIRE(values, error);
+    if (sim->partition.rank == 0) TELA_REQUIRE(values, error);
     int index = 0;
     TELA_TRY(tela_find_field(&sim->setup.outline, field, &index, error));
     TELA_TRY(check_box(&sim->setup.outline.lattice, box, error));
     if (stride < 1 || stride > INT32_MAX)
         return tela_fail(error, TELA_BAD_INPUT, "the stride is %" PRId64 "; give 1 to %d", stride,
                          INT32_MAX);
-    return sim->setup.model->read_field(sim->state, index, box, stride, values, error);
-}
-
-tela_status tela_sim_hash(tela_sim *sim, uint64_t *hash, tela_error *error)
-{
-    TELA_REQUIRE(sim, error);
-    TELA_REQUIRE(hash, error);
-    return sim->setup.model->hash(sim->state, hash, error);
+    return tela_sim_reader(sim).read(sim, index, box, stride, values, error);
 }
 
 static tela_status write_results(tela_sim *sim, char **text, tela_error *error)

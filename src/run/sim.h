@@ -4,21 +4,58 @@
 
 #include "run/setup.h"
 
+/* Of the work in a step. */
+typedef struct {
+    double all, fullest;
+} tela_shares;
+
+/* How the ranks have shared the work since this process began. */
+typedef struct {
+    tela_traffic traffic;                   /* of all ranks together, in steps only */
+    int64_t peak_bytes, fullest_peak_bytes; /* of state: the sum over the ranks, and the greatest */
+    double work, fullest_work;              /* summed over the steps */
+    int rebalances;
+
+    tela_traffic own_traffic;
+    tela_shares now;  /* as of the last review */
+    double lost_work; /* to unevenness, since the boxes last moved */
+    int64_t next_review;
+} tela_balance;
+
 struct tela_sim {
     tela_setup setup;
+    tela_partition partition;
+    tela_balance balance;
     tela_series series;
     void *state;
     int64_t done;
     int64_t steps; /* those of the setup, or fewer if the model finished early */
     int next_event;
     bool failed;
-    bool whole; /* it failed for want of memory, and its state can still be read */
+    bool whole; /* it failed for want of memory, and its state can still be read and saved */
+
+    bool leads;         /* see lead.h */
+    bool asked_to_stop; /* on some rank, as of the last steps */
 };
 
 /* tela_sim_create for any model, in its two halves: the checks, which are quick, and building the
- * state. After tela_sim_start fails, `sim` can only be destroyed. */
+ * state. The second is tela_sim_start, or else tela_sim_load, and after it fails `sim` can only be
+ * destroyed. */
 tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scenario,
                              const tela_options *options, tela_sim **sim, tela_error *error);
 tela_status tela_sim_start(tela_sim *sim, tela_error *error);
+
+/* Builds the state after `steps` steps from records that tela_sim_save gave, with boxes that suit
+ * `loads`. Both are read on rank 0 only. The series get their columns and no rows. */
+tela_status tela_sim_load(tela_sim *sim, int64_t steps, tela_loads *loads, tela_source source,
+                          tela_error *error);
+
+/* These two bring every rank's records, or loads, to rank 0. The records come a few at a time. */
+tela_status tela_sim_save(tela_sim *sim, tela_sink sink, tela_error *error);
+tela_status tela_sim_weigh(tela_sim *sim, tela_loads *loads, tela_error *error);
+
+/* The model's `extent` and `read_field`, over all ranks. */
+tela_status tela_sim_extent(tela_sim *sim, tela_box *box, tela_error *error);
+tela_reader tela_sim_reader(tela_sim *sim);
 
 #endif

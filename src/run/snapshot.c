@@ -26,8 +26,8 @@ static tela_status read_points(void *user, int array, tela_box points, float *va
         box.from[axis] = window->box.from[axis] + points.from[axis] * window->stride;
         box.to[axis] = window->box.from[axis] + (points.to[axis] - 1) * window->stride + 1;
     }
-    return setup->model->read_field(source->sim->state, setup->snapshots.fields[array], box,
-                                    window->stride, values, error);
+    return tela_sim_reader(source->sim)
+        .read(source->sim, setup->snapshots.fields[array], box, window->stride, values, error);
 }
 
 /* "55 x 267 x 183 points, cropped to where something has happened, at stride 2" */
@@ -155,7 +155,7 @@ tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t 
     if (is_taken(records, sim->done)) return TELA_OK;
     const tela_snapshot_plan *plan = &sim->setup.snapshots;
     tela_box extent = plan->region;
-    if (!plan->has_region) TELA_TRY(sim->setup.model->extent(sim->state, &extent, error));
+    if (!plan->has_region) TELA_TRY(tela_sim_extent(sim, &extent, error));
     const tela_window window = tela_snapshot_window(plan, extent);
 
     tela_path path;

@@ -1,5 +1,5 @@
 tela_layer(space
-  SOURCES axis.c blocks.c buckets.c diffusion.c directory.c reading.c shape.c
-  SIMD diffusion_cpu.c
-  CUDA buckets_cuda.cu diffusion_cuda.cu
+  SOURCES axis.c blocks.c buckets.c diffusion.c directory.c halo.c partition.c reading.c shape.c
+  SIMD diffusion_cpu.c halo_cpu.c
+  CUDA buckets_cuda.cu diffusion_cuda.cu halo_cuda.cu
   USES tela_device)

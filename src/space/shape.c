@@ -98,3 +98,9 @@ tela_box tela_span_box(tela_span span)
     return (tela_box){{span.from[0], span.from[1], span.from[2]},
                       {span.to[0], span.to[1], span.to[2]}};
 }
+
+tela_span tela_box_span(tela_box box)
+{
+    return (tela_span){{(int)box.from[0], (int)box.from[1], (int)box.from[2]},
+                       {(int)box.to[0], (int)box.to[1], (int)box.to[2]}};
+}

@@ -36,5 +36,6 @@ bool tela_probe_point(const tela_config *config, int probe, double spacing, cons
 tela_span tela_span_around(tela_span span, int margin, const int size[3]);
 
 tela_box tela_span_box(tela_span span);
+tela_span tela_box_span(tela_box box);
 
 #endif

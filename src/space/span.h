@@ -54,6 +54,20 @@ TELA_RULE tela_point tela_span_point(const tela_span *span, int64_t index)
     return point;
 }
 
+TELA_RULE bool tela_span_holds(const tela_span *span, tela_point point)
+{
+    return (point.x >= span->from[0]) & (point.x < span->to[0]) & (point.y >= span->from[1]) &
+           (point.y < span->to[1]) & (point.z >= span->from[2]) & (point.z < span->to[2]);
+}
+
+/* The inverse of tela_span_point. */
+TELA_RULE int64_t tela_span_index(const tela_span *span, tela_point point)
+{
+    const int64_t row = (int64_t)(point.z - span->from[2]) * (span->to[1] - span->from[1]) +
+                        (point.y - span->from[1]);
+    return row * (span->to[0] - span->from[0]) + (point.x - span->from[0]);
+}
+
 TELA_RULE tela_span tela_span_overlap(tela_span a, tela_span b)
 {
     TELA_UNROLL

@@ -68,8 +68,7 @@ static const tela_panels panels = {
     .checklist = {"Checks", .unjudged = "too short", .judge = judge_warmth}};
 
 static const char *const acts[] = {"poke", NULL};
-static const tela_model model = {
-    .schema = {"slab", .acts = acts}, .read_field = read_slab, .panels = &panels};
+static const tela_model model = {.schema = {"slab", .acts = acts}, .panels = &panels};
 static const tela_field field = {"depth", "furlongs"};
 static const tela_outline small = {{{8, 12, 2}, 3, 1e-5}, &field, 1};
 static const tela_config fortnight = {&model.schema, .duration = 336 * 3600};
@@ -88,8 +87,10 @@ static void assert_moments(const tela_config *config, const int64_t *expected, i
     slab state = {0};
     for (int i = 0; i < count; i++) {
         assert_int_equal(tela_report_next_step(report), expected[i]);
-        assert_ok(tela_report_capture(report, &state, expected[i], &error));
-        assert_ok(tela_report_capture(report, &state, expected[i], &error));
+        assert_ok(
+            tela_report_capture(report, (tela_reader){read_slab, &state}, expected[i], &error));
+        assert_ok(
+            tela_report_capture(report, (tela_reader){read_slab, &state}, expected[i], &error));
     }
     assert_int_equal(tela_report_next_step(report), INT64_MAX);
     tela_report_destroy(report);
@@ -116,7 +117,7 @@ static void a_huge_slice_is_read_sparsely(void **unused)
     const tela_outline huge = {{{300000, 5000000, 2}, 3, 1e-5}, &field, 1};
     tela_report *report = create(&fortnight, &huge, 336);
     slab state = {0};
-    assert_ok(tela_report_capture(report, &state, 0, &error));
+    assert_ok(tela_report_capture(report, (tela_reader){read_slab, &state}, 0, &error));
     assert_in_range(state.points_read, 10000, 400000);
     tela_report_destroy(report);
 }
@@ -159,7 +160,7 @@ static void a_stopped_run_is_shown_up_to_there(void **unused)
     slab state = {0};
     const int64_t steps[] = {0, 24, 30, 30};
     for (int i = 0; i < TELA_COUNT(steps); i++)
-        assert_ok(tela_report_capture(report, &state, steps[i], &error));
+        assert_ok(tela_report_capture(report, (tela_reader){read_slab, &state}, steps[i], &error));
 
     char *page = page_of(report, 30,
                          "{\"status\": \"stopped\", \"steps\": 30,"
@@ -181,7 +182,8 @@ static void a_failed_capture_leaves_a_page_without_that_picture(void **unused)
     (void)unused;
     tela_report *report = create(&fortnight, &small, 336);
     slab state = {.broken = true};
-    assert_fails(tela_report_capture(report, &state, 0, &error), TELA_DEVICE, "is lost");
+    assert_fails(tela_report_capture(report, (tela_reader){read_slab, &state}, 0, &error),
+                 TELA_DEVICE, "is lost");
     char *page = page_of(report, 30, "{\"status\": \"failed\"}");
     assert_int_equal(count_of(page, "This run failed"), 1);
     assert_int_equal(count_of(page, "<img "), 0);
@@ -213,7 +215,7 @@ static void a_model_needs_no_panels(void **unused)
     tela_report *report = NULL;
     assert_ok(tela_report_create(&bare, &fortnight, &small, 336, 3600, &report, &error));
     assert_int_equal(tela_report_next_step(report), INT64_MAX);
-    assert_ok(tela_report_capture(report, NULL, 5, &error));
+    assert_ok(tela_report_capture(report, (tela_reader){0}, 5, &error));
     char *page = page_of(report, 30, "{\"seed\": 1234567, \"peak_bytes\": 2000000}");
     assert_int_equal(count_of(page, "<dd>1234567</dd>") + count_of(page, "<dd>2 MB</dd>"), 2);
     free(page);

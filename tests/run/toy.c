@@ -92,15 +92,18 @@ static tela_status add_row(const toy *self, tela_error *error)
     return TELA_OK;
 }
 
-static tela_status create(const tela_config *config, tela_device *device, tela_series *series,
-                          void **state, tela_error *error)
+static tela_status create(const tela_context *context, void **state, tela_error *error)
 {
-    TELA_TRY(tela_device_reserve(device, state, sizeof(toy), "the toy", error));
+    TELA_TRY(tela_device_reserve(context->device, state, sizeof(toy), "the toy", error));
     toy *self = *state;
-    *self = (toy){config->params, series};
-    TELA_TRY(tela_series_add_column(series, error, "time_h"));
-    TELA_TRY(tela_series_add_column(series, error, "level_pg_ml"));
-    return add_row(self, error);
+    *self = (toy){context->config->params, context->series};
+    TELA_TRY(tela_series_add_column(self->series, error, "time_h"));
+    return tela_series_add_column(self->series, error, "level_pg_ml");
+}
+
+static tela_status start(void *state, tela_error *error)
+{
+    return add_row(state, error);
 }
 
 static tela_status advance(void *state, int64_t steps, int64_t *done, tela_error *error)
@@ -187,6 +190,7 @@ static const tela_model toy_model = {
     .step_s = step_s,
     .check = check,
     .create = create,
+    .start = start,
     .advance = advance,
     .act = act,
     .read_field = read_field,

@@ -21,6 +21,7 @@ const tela_model lung_model = {
     .step_s = step_s,
     .check = lung_check,
     .create = lung_create,
+    .start = lung_start,
     .advance = lung_advance,
     .act = lung_act,
     .read_field = lung_read_field,

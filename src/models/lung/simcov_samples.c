@@ -75,7 +75,7 @@ static tela_status read_rows(const sampler *self, int field, int64_t y, int64_t 
                              tela_error *error)
 {
     const tela_box box = {{0, y, z}, {self->run->lattice->size[0], y + rows, z + 1}};
-    return self->run->model->read_field(self->run->state, field, box, 1, self->values, error);
+    return self->run->state.read(self->run->state.from, field, box, 1, self->values, error);
 }
 
 /* Adds a row of voxels to the sums of their row of samples. */

@@ -20,6 +20,7 @@ typedef struct {
     const lung_params *params; /* as they stand */
     lung_anatomy anatomy;
     tela_device *device;
+    const tela_partition *partition;
     const lung_kernels *kernels;
     tela_series *series;
 
@@ -55,8 +56,8 @@ bool lung_probe_voxel(const tela_config *config, const lung_anatomy *anatomy, in
                       tela_point *voxel);
 
 /* start.c */
-tela_status lung_create(const tela_config *config, tela_device *device, tela_series *series,
-                        void **state, tela_error *error);
+tela_status lung_create(const tela_context *context, void **state, tela_error *error);
+tela_status lung_start(void *state, tela_error *error);
 void lung_destroy(void *state);
 
 /* step.c */

@@ -65,7 +65,7 @@ tela_status wound_start_series(wound_state *wound, tela_error *error)
     TELA_TRY(add_probes(wound, error));
     for (int i = 0; i < wound->history.columns; i++)
         TELA_TRY(tela_series_add_column(wound->series, error, "%s", wound->history.names[i]));
-    return wound_add_row(wound, error);
+    return TELA_OK;
 }
 
 /* These two return the next value to fill. */

@@ -8,9 +8,9 @@ static double step_s(const tela_config *config)
     return wound_params_after(config, -1)->step * 3600;
 }
 
-static const tela_series *history(void *state)
+static tela_series *history(void *state)
 {
-    return &((const wound_state *)state)->history;
+    return &((wound_state *)state)->history;
 }
 
 static tela_status results(void *state, json_t *numbers, tela_error *error)
@@ -30,6 +30,7 @@ const tela_model wound_model = {
     .step_s = step_s,
     .check = wound_check,
     .create = wound_create,
+    .start = wound_start,
     .advance = wound_advance,
     .act = wound_act,
     .read_field = wound_read_field,

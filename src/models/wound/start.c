@@ -33,15 +33,17 @@ static tela_status place_cells(wound_state *wound, tela_error *error)
     return TELA_OK;
 }
 
-tela_status wound_create(const tela_config *config, tela_device *device, tela_series *series,
-                         void **state, tela_error *error)
+tela_status wound_create(const tela_context *context, void **state, tela_error *error)
 {
+    const tela_config *config = context->config;
+    tela_device *device = context->device;
     wound_state *wound = *state = calloc(1, sizeof *wound);
     if (!wound) return tela_out_of_memory(error, "the wound model");
     const wound_params *params = config->params;
     wound->config = config;
     wound->device = device;
-    wound->series = series;
+    wound->partition = context->partition;
+    wound->series = context->series;
     wound->kernels = TELA_PICK_KERNELS(device, wound_kernels);
     wound->anatomy = wound_anatomy_of(params);
 
@@ -50,13 +52,19 @@ tela_status wound_create(const tela_config *config, tela_device *device, tela_se
     world->plan = wound->anatomy.plan;
     world->tiles = tela_tiles_over(world->plan.size, world->plan.dimensions);
     world->keeps_plain = wound_keeps_plain(config, &wound->anatomy);
+    return wound_start_series(wound, error);
+}
 
+tela_status wound_start(void *state, tela_error *error)
+{
+    wound_state *wound = state;
+    const wound_params *params = wound->config->params;
     TELA_TRY(wound_reserve_world(wound, error));
     TELA_TRY(start_chemicals(wound, error));
     TELA_TRY(wound_set_params(wound, params, error));
     TELA_TRY(place_cells(wound, error));
     TELA_TRY(wound_cut_region(wound, &wound->anatomy.zone, params->wound.severity, true, error));
-    return wound_start_series(wound, error);
+    return wound_add_row(wound, error);
 }
 
 void wound_destroy(void *state)

@@ -16,6 +16,7 @@ typedef struct {
     const wound_params *params; /* as they stand */
     wound_anatomy anatomy;
     tela_device *device;
+    const tela_partition *partition;
     const wound_kernels *kernels;
     tela_diffusion *diffusion;
     tela_series *series;
@@ -38,8 +39,8 @@ bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int pr
                        tela_point *patch);
 
 /* start.c */
-tela_status wound_create(const tela_config *config, tela_device *device, tela_series *series,
-                         void **state, tela_error *error);
+tela_status wound_create(const tela_context *context, void **state, tela_error *error);
+tela_status wound_start(void *state, tela_error *error);
 void wound_destroy(void *state);
 
 /* step.c */

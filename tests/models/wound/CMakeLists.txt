@@ -1,6 +1,6 @@
 tela_test(pictures tela_models)
 tela_test(results tela_models)
-target_compile_definitions(test_models_wound_results PRIVATE TELA_SHARED="${PROJECT_SOURCE_DIR}/../shared")
+target_compile_definitions(test_models_wound_results PRIVATE SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
 add_test(NAME models/wound/results_of_reference COMMAND test_models_wound_results reference)
 set_tests_properties(models/wound/results_of_reference PROPERTIES SKIP_RETURN_CODE 77)
 tela_test(walk tela_models)

@@ -228,7 +228,7 @@ static void check_reference(const char *path, const double *expected)
     tela_series_free(&series);
 }
 
-#define REFERENCE(name) TELA_SHARED "/reference/wound/" name ".csv"
+#define REFERENCE(name) SHARED_FOLDER "/reference/wound/" name ".csv"
 
 static void the_reference_curves_give_the_published_measures(void **unused)
 {
@@ -248,8 +248,8 @@ static void the_reference_curves_give_the_published_measures(void **unused)
 static int test_against_reference(void)
 {
     enum { SKIPPED = 77 };
-    if (access(TELA_SHARED, F_OK) != 0) {
-        print_message("skipped: there is no reference data at %s\n", TELA_SHARED);
+    if (access(SHARED_FOLDER, F_OK) != 0) {
+        print_message("skipped: there is no reference data at %s\n", SHARED_FOLDER);
         return SKIPPED;
     }
     const struct CMUnitTest tests[] = {

@@ -1,0 +1,299 @@
+/* Rounds, over MPI. They are the NBX exchange of Hoefler, Siebert and Lumsdaine (2010): a send ends
+ * only when it has been received, and a rank whose sends have all ended starts a reduction, but
+ * goes on receiving. When the reduction ends, no message is left. */
+#include <mpi.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+#include "comm/link.h"
+#include "core/clock.h"
+#include "core/list.h"
+
+/* The first counts the ranks that have failed, and a short sum rides in the rest. */
+enum { ROUND_WORDS = 48 };
+
+typedef struct {
+    tela_status status;
+    tela_error error;
+} verdict;
+
+struct tela_link {
+    MPI_Comm lanes[2]; /* in turn, since a rank may post for the next round before this one ends */
+    MPI_Comm node;
+    TELA_LIST(MPI_Request) sends;
+    verdict shared; /* a failure that all ranks have heard of, until they agree on it */
+    verdict lost;   /* the mailbox's failure in this round */
+    bool broken;    /* MPI itself has failed */
+};
+
+static tela_status blame(int code, const char *call, tela_error *error)
+{
+    if (code == MPI_SUCCESS) return TELA_OK;
+    char reason[MPI_MAX_ERROR_STRING] = "no reason given";
+    int length = 0;
+    (void)MPI_Error_string(code, reason, &length);
+    return tela_fail(error, TELA_DEVICE, "MPI failed in %.*s: %.300s", (int)strcspn(call, "("),
+                     call, reason);
+}
+
+/* Both need `error`, and the second `link`. */
+#define MPI_TRY(call) TELA_TRY(blame((call), #call, error))
+#define LINK_TRY(call)                                         \
+    do {                                                       \
+        link->broken = blame((call), #call, error) != TELA_OK; \
+        if (link->broken) return TELA_DEVICE;                  \
+    } while (0)
+
+/* MPI spins while it waits. That is right for a short wait, but would hold a core that another rank
+ * may need. */
+static void rest(double since_s)
+{
+    static const struct timespec nap = {0, 50000};
+    const double waited_s = tela_clock_s() - since_s;
+    if (waited_s > 5e-3)
+        (void)nanosleep(&nap, NULL); /* a signal only shortens it */
+    else if (waited_s > 2e-5)
+        (void)sched_yield();
+}
+
+/* ---- Rounds ---- */
+
+static MPI_Comm lane_of(const tela_comm *comm)
+{
+    return comm->link->lanes[comm->traffic.rounds % 2];
+}
+
+static tela_status post(tela_comm *comm, int to, int topic, const void *data, int bytes,
+                        tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    TELA_TRY(TELA_APPEND(&link->sends, MPI_REQUEST_NULL, "a message", error));
+    LINK_TRY(MPI_Issend(data, bytes, MPI_BYTE, to, topic, lane_of(comm),
+                        &link->sends.at[link->sends.count - 1]));
+    return TELA_OK;
+}
+
+/* So that its sender can go on. Open MPI overruns a buffer that is too short. */
+static tela_status discard(struct tela_link *link, MPI_Message *message, int bytes,
+                           tela_error *error)
+{
+    void *bin = malloc((size_t)bytes + 1);
+    const tela_status status =
+        bin ? blame(MPI_Mrecv(bin, bytes, MPI_BYTE, message, MPI_STATUS_IGNORE), "MPI_Mrecv", error)
+            : tela_out_of_memory(error, "a message");
+    free(bin);
+    link->broken = status != TELA_OK;
+    return status;
+}
+
+static tela_status receive_one(tela_comm *comm, int *found, tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    MPI_Message message;
+    MPI_Status about;
+    int bytes = 0;
+    LINK_TRY(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, lane_of(comm), found, &message, &about));
+    if (!*found) return TELA_OK;
+    LINK_TRY(MPI_Get_count(&about, MPI_BYTE, &bytes));
+    void *room = NULL;
+    if (link->lost.status == TELA_OK)
+        link->lost.status = comm->mailbox(comm->context, about.MPI_SOURCE, about.MPI_TAG,
+                                          (size_t)bytes, &room, &link->lost.error);
+    if (link->lost.status != TELA_OK) return discard(link, &message, bytes, error);
+    LINK_TRY(MPI_Mrecv(room, bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    return TELA_OK;
+}
+
+/* Receives until the request is complete. */
+static tela_status await(tela_comm *comm, MPI_Request *request, tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    for (double since_s = tela_clock_s();;) {
+        int found = 0, complete = 0;
+        TELA_TRY(receive_one(comm, &found, error));
+        LINK_TRY(MPI_Test(request, &complete, MPI_STATUS_IGNORE));
+        if (complete) return TELA_OK;
+        if (found) since_s = tela_clock_s();
+        rest(since_s);
+    }
+}
+
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
+ */
+static tela_status meet(tela_comm *comm, int64_t words[ROUND_WORDS], tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    if (link->broken) return tela_fail(error, TELA_DEVICE, "MPI has failed");
+    for (; link->sends.count > 0; link->sends.count--)
+        TELA_TRY(await(comm, &link->sends.at[link->sends.count - 1], error));
+    MPI_Request reduction;
+    LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, words, ROUND_WORDS, MPI_UINT64_T, MPI_SUM, lane_of(comm),
+                            &reduction));
+    TELA_TRY(await(comm, &reduction, error));
+    comm->traffic.rounds++;
+    return TELA_OK;
+}
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
+
+static tela_status pass_on(verdict failure, tela_error *error)
+{
+    if (failure.status != TELA_OK && error) *error = failure.error;
+    return failure.status;
+}
+
+/* After a round in which some rank had failed. One that failed alone is named. */
+static tela_status share_failure(tela_comm *comm, verdict own, int64_t failures, tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    int first = own.status != TELA_OK ? comm->rank : comm->ranks;
+    LINK_TRY(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, lane_of(comm)));
+    LINK_TRY(MPI_Bcast(&own, sizeof own, MPI_BYTE, first, lane_of(comm)));
+    if (first > 0 && failures < comm->ranks) tela_error_prefix(&own.error, "on rank %d: ", first);
+    link->shared = own;
+    return pass_on(own, error);
+}
+
+/* All ranks have just met, and none can have failed since, so these calls cannot hang. */
+static tela_status finish_task(tela_comm *comm, tela_link_task task, void *data, int count,
+                               tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    if (task == LINK_SUM)
+        LINK_TRY(MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_UINT64_T, MPI_SUM, lane_of(comm)));
+    else if (task == LINK_MAX)
+        LINK_TRY(MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_MAX, lane_of(comm)));
+    else if (task == LINK_BROADCAST)
+        LINK_TRY(MPI_Bcast(data, count, MPI_BYTE, 0, lane_of(comm)));
+    else
+        LINK_TRY(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, count, MPI_BYTE, link->node));
+    return TELA_OK;
+}
+
+static tela_status hold_round(tela_comm *comm, tela_link_task task, void *data, int count,
+                              tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    TELA_TRY(pass_on(link->shared, error));
+    const bool rides = task == LINK_SUM && count < ROUND_WORDS;
+    int64_t words[ROUND_WORDS] = {0};
+    if (rides && count > 0) memcpy(words + 1, data, (size_t)count * sizeof *words);
+    link->lost.status = TELA_OK;
+    TELA_TRY(meet(comm, words, error));
+    if (words[0] > 0) return share_failure(comm, (verdict){TELA_OK}, words[0], error);
+    if (rides && count > 0) memcpy(data, words + 1, (size_t)count * sizeof *words);
+    if (!rides) TELA_TRY(finish_task(comm, task, data, count, error));
+    return pass_on(link->lost, error);
+}
+
+static tela_status agree(tela_comm *comm, tela_status status, tela_error *error)
+{
+    struct tela_link *link = comm->link;
+    if (link->broken) return TELA_DEVICE;
+    if (link->shared.status == TELA_OK) {
+        verdict own = {status, {"a rank has failed"}};
+        if (status != TELA_OK && error) own.error = *error;
+        int64_t words[ROUND_WORDS] = {status != TELA_OK};
+        TELA_TRY(meet(comm, words, error));
+        if (words[0] == 0) return TELA_OK;
+        status = share_failure(comm, own, words[0], error);
+        if (link->broken) return status;
+    }
+    status = pass_on(link->shared, error);
+    link->shared.status = TELA_OK;
+    return status;
+}
+
+/* ---- Opening and closing ---- */
+
+static bool reaches_gpu(void)
+{
+#if defined MPIX_CUDA_AWARE_SUPPORT || defined MPIX_GPU_SUPPORT_CUDA || \
+    defined OMPI_HAVE_MPI_EXT_CUDA
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
+}
+
+static tela_status open_link(const void *communicator, tela_comm *comm, tela_error *error)
+{
+    MPI_Comm given = *(const MPI_Comm *)communicator;
+    int started = 0;
+    MPI_TRY(MPI_Initialized(&started));
+    if (!started || given == MPI_COMM_NULL)
+        return tela_fail(error, TELA_BAD_INPUT, "the communicator is null, or MPI has not started");
+    MPI_TRY(MPI_Comm_rank(given, &comm->rank));
+    MPI_TRY(MPI_Comm_size(given, &comm->ranks));
+    if (comm->ranks == 1) return TELA_OK;
+
+    struct tela_link *link = comm->link = malloc(sizeof *link);
+    if (!link) return tela_out_of_memory(error, "the communicator");
+    *link = (struct tela_link){{MPI_COMM_NULL, MPI_COMM_NULL}, MPI_COMM_NULL};
+    LINK_TRY(MPI_Comm_dup(given, &link->lanes[0]));
+    LINK_TRY(MPI_Comm_set_errhandler(link->lanes[0], MPI_ERRORS_RETURN));
+    LINK_TRY(MPI_Comm_dup(link->lanes[0], &link->lanes[1]));
+    LINK_TRY(MPI_Comm_split_type(link->lanes[0], MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL,
+                                 &link->node));
+    LINK_TRY(MPI_Comm_rank(link->node, &comm->node_rank));
+    LINK_TRY(MPI_Comm_size(link->node, &comm->node_ranks));
+    comm->reaches_gpu = reaches_gpu();
+    return TELA_OK;
+}
+
+static void close_link(tela_comm *comm)
+{
+    struct tela_link *link = comm->link;
+    MPI_Comm *const made[] = {&link->lanes[0], &link->lanes[1], &link->node};
+    for (int i = 0; i < TELA_COUNT(made) && !link->broken; i++)
+        if (*made[i] != MPI_COMM_NULL && MPI_Comm_free(made[i]) != MPI_SUCCESS) link->broken = true;
+    free(link->sends.at);
+    free(link);
+}
+
+/* ---- For a program ---- */
+
+static tela_status join(tela_launch *launch, tela_error *error)
+{
+    static MPI_Comm const world = MPI_COMM_WORLD;
+    int level = 0, ranks = 0;
+    MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level));
+    MPI_TRY(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
+    MPI_TRY(MPI_Comm_size(world, &ranks));
+    if (ranks == 1) {
+        MPI_TRY(MPI_Finalize());
+        return tela_fail(
+            error, TELA_BAD_INPUT,
+            "started as %d ranks, but MPI finds each on its own; use the mpirun of the "
+            "MPI that Tela was built with, or srun --mpi=pmix",
+            launch->ranks);
+    }
+    launch->ranks = ranks;
+    launch->communicator = &world;
+    MPI_TRY(MPI_Comm_rank(world, &launch->rank));
+    return TELA_OK;
+}
+
+/* A rank that has lost touch would wait in MPI_Finalize for ever. If it ends without that, the
+ * launcher ends the others. */
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
+static tela_status leave(tela_error *error)
+{
+    const double patience_s = 120, since_s = tela_clock_s();
+    MPI_Request barrier;
+    MPI_TRY(MPI_Ibarrier(MPI_COMM_WORLD, &barrier));
+    for (int complete = 0; !complete; rest(since_s)) {
+        MPI_TRY(MPI_Test(&barrier, &complete, MPI_STATUS_IGNORE));
+        if (!complete && tela_clock_s() - since_s > patience_s)
+            return tela_fail(error, TELA_DEVICE, "lost touch with the other ranks");
+    }
+    MPI_TRY(MPI_Finalize());
+    return TELA_OK;
+}
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
+
+const tela_link_ops tela_mpi = {open_link, close_link, post, hold_round, agree, join, leave};

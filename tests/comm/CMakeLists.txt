@@ -1,0 +1,1 @@
+tela_ranks_test(comm tela_device 2 5)
