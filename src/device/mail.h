@@ -15,8 +15,7 @@ enum { TELA_ON_HOST = 128 };
 enum {
     TELA_TOPIC_FIELD = TELA_ON_HOST,
     TELA_TOPIC_RECORDS,
-    TELA_TOPIC_CHEMICALS = 2,
-    TELA_TOPIC_SOURCES,
+    TELA_TOPIC_CHEMICALS = 2, /* up to 9, one for each grid */
     TELA_TOPIC_MODEL = 16
 };
 

@@ -121,6 +121,15 @@ tela_status tela_axis_create(int points, int spacing, const tela_face faces[2], 
     return TELA_OK;
 }
 
+/* Spline n is highest in the middle of interval n - 1. */
+int tela_axis_centre(const tela_axis *axis, int coefficient)
+{
+    if (axis->coefficients >= axis->points) return tela_min(coefficient, axis->points - 1);
+    const int64_t halves = 2 * (int64_t)(axis->coefficients - 2);
+    const int64_t point = (2 * (int64_t)coefficient - 1) * axis->points / halves;
+    return tela_clamp((int)point, 0, axis->points - 1);
+}
+
 void tela_axis_free(tela_axis *axis)
 {
     free(axis->splines);
@@ -245,6 +254,50 @@ tela_status tela_axis_step(const tela_axis *axis, double spread, tela_band *step
         for (int row = 0; row < size; row++) step_row(&factor, &projected, row, scratch, step);
     }
     tela_band_free(&projected);
+    tela_band_free(&factor);
+    free(scratch);
+    return status;
+}
+
+/* ---- From one spacing to another ---- */
+
+/* `point` is the first at which the column's spline counts, and `scratch` holds a vector. */
+static tela_status transfer_column(const tela_axis *from, const tela_axis *to,
+                                   const tela_band *factor, int column, int point, double *scratch,
+                                   tela_sparse *transfer, tela_error *error)
+{
+    int last = point;
+    while (last + 1 < from->points && from->splines[last + 1].first <= column) last++;
+    const int first = tela_max(0, to->splines[point].first - INVERSE_REACH);
+    const int end = tela_min(to->coefficients, to->splines[last].first + TELA_TAPS + INVERSE_REACH);
+    for (int row = first; row < end; row++) scratch[row] = 0;
+    for (; point <= last; point++) {
+        const tela_spline *source = &from->splines[point], *target = &to->splines[point];
+        for (int i = 0; i < TELA_TAPS; i++)
+            scratch[target->first + i] +=
+                (double)source->value[column - source->first] * target->value[i];
+    }
+    solve(factor, first, end, scratch);
+    for (int row = first; row < end; row++) {
+        const tela_entry entry = {row, column, (float)scratch[row]};
+        if (fabsf(entry.value) > 1e-8F)
+            TELA_TRY(TELA_APPEND(transfer, entry, "the splines", error));
+    }
+    return TELA_OK;
+}
+
+tela_status tela_axis_transfer(const tela_axis *from, const tela_axis *to, tela_sparse *transfer,
+                               tela_error *error)
+{
+    tela_band factor = {0};
+    double *scratch = calloc((size_t)to->coefficients, sizeof *scratch);
+    if (!scratch) return tela_out_of_memory(error, "the splines");
+    tela_status status = band_create(to->coefficients, to->mass.half, &factor, error);
+    if (status == TELA_OK) factorise(&to->mass, &factor);
+    for (int column = 0, point = 0; column < from->coefficients && status == TELA_OK; column++) {
+        while (from->splines[point].first + TELA_TAPS <= column) point++;
+        status = transfer_column(from, to, &factor, column, point, scratch, transfer, error);
+    }
     tela_band_free(&factor);
     free(scratch);
     return status;

@@ -6,7 +6,7 @@
 #ifndef TELA_SPACE_AXIS_H
 #define TELA_SPACE_AXIS_H
 
-#include "core/status.h"
+#include "core/list.h"
 #include "space/chemicals.h"
 
 typedef enum {
@@ -43,10 +43,26 @@ int tela_axis_coefficients(int points, int spacing);
 tela_status tela_axis_create(int points, int spacing, const tela_face faces[2], tela_axis *axis,
                              tela_error *error);
 
+/* The point at which a coefficient is centred. It never falls as the index rises. */
+int tela_axis_centre(const tela_axis *axis, int coefficient);
+
 /* B, for a step in which a point source spreads to a standard deviation of `spread` points.
  * Entries too small to change a float are zero. */
 tela_status tela_axis_step(const tela_axis *axis, double spread, tela_band *step,
                            tela_error *error);
+
+typedef struct {
+    int row, column;
+    float value;
+} tela_entry;
+
+/* The entries that are not zero, in order of column. */
+typedef TELA_LIST(tela_entry) tela_sparse;
+
+/* Adds to an empty matrix M^-1 P'Q, where Q is the P of `from`. It takes that axis's coefficients
+ * to those of the best fit on `to`, which has the same sum over the points. */
+tela_status tela_axis_transfer(const tela_axis *from, const tela_axis *to, tela_sparse *transfer,
+                               tela_error *error);
 
 void tela_axis_free(tela_axis *axis);
 

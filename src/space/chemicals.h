@@ -19,10 +19,11 @@ typedef struct __attribute__((aligned(16))) {
 } tela_spline;
 
 typedef struct {
-    int size[3];  /* coefficients */
-    int lanes;    /* floats in one: TELA_LANES, or 1 in a narrow grid */
-    int chemical; /* of a narrow grid */
-    int z_taps;   /* 1 in a sheet */
+    int size[3];    /* coefficients, on all ranks together */
+    tela_span held; /* those that this rank's arrays have room for */
+    int lanes;      /* floats in one: TELA_LANES, or 1 in a narrow grid */
+    int chemical;   /* of a narrow grid */
+    int z_taps;     /* 1 in a sheet */
     tela_spline *splines[3];
     float *coefficients;
     int64_t *sources; /* secreted in this step, in whole quanta so that order is nothing */
@@ -42,7 +43,15 @@ typedef struct {
 
 TELA_RULE int64_t tela_grid_index(const tela_grid *grid, int x, int y, int z)
 {
-    return ((int64_t)z * grid->size[1] + y) * grid->size[0] + x;
+    const tela_point point = {x, y, z};
+    return tela_span_index(&grid->held, point);
+}
+
+/* From one coefficient's index to that of the next along an axis. */
+TELA_RULE int64_t tela_grid_stride(const tela_grid *grid, int axis)
+{
+    const int64_t line = grid->held.to[0] - grid->held.from[0];
+    return axis == 0 ? 1 : axis == 1 ? line : line * (grid->held.to[1] - grid->held.from[1]);
 }
 
 TELA_RULE tela_lanes tela_grid_load(const tela_grid *grid, bool wide, int64_t index)
@@ -73,11 +82,13 @@ TELA_RULE void tela_grid_read(const tela_grid *grid, bool wide, tela_point point
     const tela_spline x = grid->splines[0][point.x], y = grid->splines[1][point.y];
     const tela_spline *z = &grid->splines[2][point.z];
     const tela_lanes zero = tela_lanes_of(0);
+    const int64_t corner = tela_grid_index(grid, x.first, y.first, z->first);
     for (int k = 0; k < grid->z_taps; k++) {
         tela_lanes plane = zero, plane_dx = zero, plane_dy = zero;
         TELA_UNROLL
         for (int j = 0; j < TELA_TAPS; j++) {
-            const int64_t start = tela_grid_index(grid, x.first, y.first + j, z->first + k);
+            const int64_t start =
+                corner + j * tela_grid_stride(grid, 1) + k * tela_grid_stride(grid, 2);
             tela_lanes row = zero, row_dx = zero;
             TELA_UNROLL
             for (int i = 0; i < TELA_TAPS; i++) {
@@ -157,8 +168,8 @@ TELA_RULE void tela_grid_add(const tela_grid *grid, int lanes, tela_spline x, te
 {
     const tela_spline y = grid->splines[1][row.y];
     const tela_spline *z = &grid->splines[2][row.z];
-    const int64_t line = lanes * tela_grid_index(grid, 0, 1, 0),
-                  layer = lanes * tela_grid_index(grid, 0, 0, 1);
+    const int64_t line = lanes * tela_grid_stride(grid, 1),
+                  layer = lanes * tela_grid_stride(grid, 2);
     int64_t *corner = grid->sources + lanes * tela_grid_index(grid, x.first, y.first, z->first);
     for (int k = 0; k < grid->z_taps; k++, corner += layer) {
         const double up = z->value[k];

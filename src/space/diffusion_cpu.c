@@ -5,7 +5,7 @@
 enum { BUNDLE = 8 };
 
 typedef struct {
-    tela_point origin[BUNDLE]; /* of each line, with 0 along the axis */
+    tela_point origin[BUNDLE]; /* of each line: its first point that is held */
     int64_t start[BUNDLE];     /* in floats */
     int64_t stride;            /* along the axis, in floats */
 } bundle;
@@ -14,8 +14,8 @@ typedef struct {
 static tela_span face_of(const tela_sweep *job)
 {
     tela_span face = job->to;
-    face.from[job->axis] = 0;
-    face.to[job->axis] = 1;
+    face.from[job->axis] = job->grid.held.from[job->axis];
+    face.to[job->axis] = face.from[job->axis] + 1;
     return face;
 }
 
@@ -25,8 +25,7 @@ static bundle gather_bundle(const tela_sweep *job, int64_t index)
     const tela_grid *grid = &job->grid;
     const tela_span face = face_of(job);
     const int64_t last = tela_span_points(&face) - 1;
-    bundle lines = {.stride = grid->lanes * tela_grid_index(grid, job->axis == 0, job->axis == 1,
-                                                            job->axis == 2)};
+    bundle lines = {.stride = grid->lanes * tela_grid_stride(grid, job->axis)};
     for (int n = 0; n < BUNDLE; n++) {
         const int64_t line = index * BUNDLE + n;
         const tela_point at = lines.origin[n] = tela_span_point(&face, line < last ? line : last);
@@ -41,11 +40,12 @@ TELA_RULE void sum_row(const tela_sweep *job, const bundle *lines, bool wide, in
 {
     const int first = tela_max(row - job->half, job->from.from[job->axis]);
     const int end = tela_min(row + job->half + 1, job->from.to[job->axis]);
+    const int lowest = job->grid.held.from[job->axis];
     const int64_t diagonal = (int64_t)row * (2 * job->half + 1) + job->half - row;
     TELA_UNROLL
     for (int n = 0; n < BUNDLE; n++) sums[n] = tela_lanes_of(0);
     for (int column = first; column < end; column++) {
-        const float *input = job->input + column * lines->stride;
+        const float *input = job->input + (column - lowest) * lines->stride;
         if (wide) {
             const tela_lanes weight =
                 tela_lanes_load(job->weights + (diagonal + column) * TELA_LANES);
@@ -109,18 +109,20 @@ static void bound_survivors(const tela_sweep *job, const bundle *lines, const su
 TELA_RULE void sweep_bundle(const tela_sweep *job, bool wide, int64_t index, tela_bounds *live)
 {
     const bundle lines = gather_bundle(job, index);
+    const int lowest = job->grid.held.from[job->axis];
+    const int held = job->grid.held.to[job->axis] - lowest;
     survivors kept = {.first = TELA_FAR};
     for (int row = job->to.from[job->axis]; row < job->to.to[job->axis]; row++) {
         /* Along y and z each row is far from the last, which the processor does not foresee. */
-        const int ahead = row + job->half + 4;
-        for (int n = 0; job->axis > 0 && ahead < job->grid.size[job->axis] && n < BUNDLE; n += 2) {
+        const int along = row - lowest, ahead = along + job->half + 4;
+        for (int n = 0; job->axis > 0 && ahead < held && n < BUNDLE; n += 2) {
             __builtin_prefetch(job->input + ahead * lines.stride + lines.start[n]);
-            __builtin_prefetch(job->output + (row + 4) * lines.stride + lines.start[n], 1);
+            __builtin_prefetch(job->output + (along + 4) * lines.stride + lines.start[n], 1);
         }
         tela_lanes sums[BUNDLE];
         sum_row(job, &lines, wide, row, sums);
         if (job->live) drop_negligible(job, wide, row, sums, &kept);
-        float *output = job->output + row * lines.stride;
+        float *output = job->output + along * lines.stride;
         TELA_UNROLL
         for (int n = 0; n < BUNDLE; n++) {
             const tela_lanes sum = sums[wide ? n : 0];
@@ -173,5 +175,5 @@ static tela_status take_in(const tela_device *device, const tela_intake *job, te
 
 TELA_DIFFUSION_LOOPS
 
-const tela_diffusion_kernels TELA_CPU_KERNELS(tela_diffusion_kernels) = {sweep, take_in, sum_rows,
-                                                                         sum_planes, hash_rows};
+const tela_diffusion_kernels TELA_CPU_KERNELS(tela_diffusion_kernels) = {
+    sweep, take_in, gauge_rows, hash_rows, copy_rows, place_runs};

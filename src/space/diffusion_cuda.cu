@@ -24,7 +24,7 @@ static __device__ void sum_rows_of_line(const tela_sweep *job, int64_t start, in
         job->weights + ((int64_t)row * (2 * half + 1) + half - row) * lanes + lane;
 #pragma unroll 2
     for (int column = max(row - half, job->from.from[job->axis]); column < end; column++) {
-        const slice<WIDTH> input = *(const slice<WIDTH> *)(job->input + start + column * stride);
+        const slice<WIDTH> input = *(const slice<WIDTH> *)(job->input + (start + column * stride));
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             if (r >= rows || abs(column - row - r) > half) continue;
@@ -48,7 +48,7 @@ static __device__ void sweep_piece(const tela_sweep *job, tela_point at, int lan
     const int row = job->to.from[axis] + piece * ROWS;
     const tela_point origin = {at.x * !along.x, at.y * !along.y, at.z * !along.z};
     const int64_t start = grid->lanes * tela_grid_index(grid, origin.x, origin.y, origin.z) + lane;
-    const int64_t stride = grid->lanes * tela_grid_index(grid, along.x, along.y, along.z);
+    const int64_t stride = grid->lanes * tela_grid_stride(grid, axis);
 
     slice<WIDTH> sums[ROWS] = {};
     sum_rows_of_line(job, start, stride, lane, row, sums);
@@ -65,7 +65,7 @@ static __device__ void sweep_piece(const tela_sweep *job, tela_point at, int lan
             else
                 sums[r].at[i] = 0;
         }
-        *(slice<WIDTH> *)(job->output + start + to * stride) = sums[r];
+        *(slice<WIDTH> *)(job->output + (start + to * stride)) = sums[r];
         const tela_point point = {origin.x + to * along.x, origin.y + to * along.y,
                                   origin.z + to * along.z};
         if (kept) tela_bounds_include(live, point);
@@ -114,5 +114,5 @@ static tela_status take_in(const tela_device *device, const tela_intake *job, te
 
 TELA_DIFFUSION_LOOPS
 
-const tela_diffusion_kernels tela_diffusion_kernels_cuda = {sweep, take_in, sum_rows, sum_planes,
-                                                            hash_rows};
+const tela_diffusion_kernels tela_diffusion_kernels_cuda = {sweep,     take_in,   gauge_rows,
+                                                            hash_rows, copy_rows, place_runs};

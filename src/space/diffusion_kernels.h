@@ -1,10 +1,11 @@
-/* The loops of diffusion.c. All but the sweep are written once, here. */
+/* The loops of diffusion.h. All but the sweep are written once, here. */
 #ifndef TELA_SPACE_DIFFUSION_KERNELS_H
 #define TELA_SPACE_DIFFUSION_KERNELS_H
 
+#include "core/exact_sum.h"
 #include "core/hash.h"
 #include "device/kernels.h"
-#include "space/chemicals.h"
+#include "space/diffusion.h"
 
 /* A banded matrix for each lane, times every line of a box along one axis. Each result is summed
  * from its lowest column up, so the size of the box does not change a bit of it. */
@@ -13,7 +14,7 @@ typedef struct {
     int axis, half;
     const float *weights; /* [row][column - row + half][lane] */
     float *input, *output;
-    tela_span from, to; /* where input is not zero, and what to write; alike on the other axes */
+    tela_span from, to; /* where along the axis the input is not zero, and what to write */
     /* Only in the last sweep of a step, which drops what is negligible and bounds the rest. */
     tela_bounds *live;
     float negligible[TELA_LANES];
@@ -26,25 +27,52 @@ typedef struct {
     double quantum[TELA_LANES]; /* by lane, less what decays within the step */
 } tela_intake;
 
-/* The mean over a region is a weighted sum of coefficients: by row, then by plane. */
+/* A sum of floats of any size and sign, which no order changes. */
+typedef struct {
+    tela_exact_sum small, large; /* the second in units of TELA_LARGE_UNIT */
+} tela_level_sum;
+
+#define TELA_LARGE_UNIT 0x1p97F
+
+typedef struct {
+    tela_level_sum of[TELA_LANES]; /* by chemical */
+} tela_level_sums;
+
+/* The mean over a region is a weighted sum of coefficients. Floats carry it along each run, which
+ * no cut parts, and the runs are added exactly. */
 typedef struct {
     tela_grid grid;
     tela_span span;
     float *weights;
-    double *rows, *planes; /* TELA_LANES in each */
+    int *run_ends; /* along x */
+    tela_level_sums *sums;
 } tela_gauge;
 
 typedef struct {
     tela_grid grid;
+    tela_span span;
     int64_t *hash;
 } tela_grid_hash;
 
 typedef struct {
+    tela_grid from, to;
+    tela_span span;
+} tela_grid_copy;
+
+/* Puts in place those of the runs that are this grid's. */
+typedef struct {
+    tela_grid grid;
+    int spacing;
+    const tela_coefficient_run *runs;
+} tela_placing;
+
+typedef struct {
     tela_status (*sweep)(const tela_device *, const tela_sweep *, tela_error *);
     tela_status (*take_in)(const tela_device *, const tela_intake *, tela_error *);
-    tela_status (*sum_rows)(const tela_device *, const tela_gauge *, int64_t, tela_error *);
-    tela_status (*sum_planes)(const tela_device *, const tela_gauge *, int64_t, tela_error *);
-    tela_status (*hash)(const tela_device *, const tela_grid_hash *, int64_t, tela_error *);
+    TELA_KERNEL(gauge, tela_gauge);
+    TELA_KERNEL(hash, tela_grid_hash);
+    TELA_KERNEL(copy, tela_grid_copy);
+    TELA_KERNEL(place, tela_placing);
 } tela_diffusion_kernels;
 
 TELA_DECLARE_KERNELS(tela_diffusion_kernels, tela_diffusion_kernels);
@@ -66,36 +94,53 @@ TELA_RULE void tela_take_in(const tela_intake *job, int64_t at, int lane)
     job->grid.sources[at + lane] = 0;
 }
 
-TELA_RULE void tela_sum_row(const tela_gauge *job, int64_t row)
+/* The larger terms are scaled down, and one that has overflowed counts as the largest float. */
+TELA_RULE void tela_add_term(tela_level_sum *sum, float term)
 {
-    const int width = tela_span_length(&job->span, 0);
-    const int64_t start = tela_row_start(&job->grid, &job->span, row);
-    tela_lanes sum = tela_lanes_of(0);
-    for (int x = 0; x < width; x++)
-        sum += job->weights[row * width + x] *
-               tela_grid_load(&job->grid, job->grid.lanes == TELA_LANES, start + x);
-    TELA_EACH_LANE(lane) job->rows[row * TELA_LANES + lane] = sum[lane];
+    if (fabsf(term) < 0x1p31F)
+        tela_sum_add(&sum->small, term);
+    else
+        tela_sum_add(&sum->large, copysignf(fminf(fabsf(term) / TELA_LARGE_UNIT, 0x1p31F), term));
 }
 
-/* An item is one lane of one plane. */
-TELA_RULE void tela_sum_plane(const tela_gauge *job, int64_t item)
+TELA_RULE void tela_gauge_row(const tela_gauge *job, int64_t row, tela_level_sums *sums)
 {
-    const int length = tela_span_length(&job->span, 1);
-    const double *rows = job->rows + item / TELA_LANES * length * TELA_LANES + item % TELA_LANES;
-    double sum = 0;
-    for (int y = 0; y < length; y++) sum += rows[y * TELA_LANES];
-    job->planes[item] = sum;
+    const int64_t start = tela_row_start(&job->grid, &job->span, row);
+    const int width = tela_span_length(&job->span, 0);
+    for (int x = 0, run = 0; x < width; run++) {
+        const int end = tela_min(width, job->run_ends[run] - job->span.from[0]);
+        tela_lanes sum = tela_lanes_of(0);
+        for (; x < end; x++)
+            sum += job->weights[row * width + x] *
+                   tela_grid_load(&job->grid, job->grid.lanes == TELA_LANES, start + x);
+        TELA_EACH_LANE(lane) tela_add_term(&sums->of[lane], sum[lane]);
+    }
+}
+
+TELA_RULE void tela_merge_gauge(const tela_gauge *job, const tela_level_sums *sums)
+{
+    TELA_EACH_LANE(lane) {
+        tela_level_sum *total = &job->sums->of[lane];
+        TELA_UNROLL
+        for (int i = 0; i < TELA_SUM_WORDS; i++) {
+            tela_contribute(&total->small.word[i], sums->of[lane].small.word[i]);
+            tela_contribute(&total->large.word[i], sums->of[lane].large.word[i]);
+        }
+    }
 }
 
 TELA_RULE void tela_hash_row(const tela_grid_hash *job, int64_t row, uint64_t *sum)
 {
-    const int64_t start = tela_row_start(&job->grid, &job->grid.live, row);
-    for (int x = 0; x < tela_span_length(&job->grid.live, 0); x++) {
-        const tela_lanes levels =
-            tela_grid_load(&job->grid, job->grid.lanes == TELA_LANES, start + x);
+    const tela_grid *grid = &job->grid;
+    const int width = tela_span_length(&job->span, 0);
+    const tela_point first = tela_span_point(&job->span, row * width);
+    const int64_t start = tela_grid_index(grid, first.x, first.y, first.z);
+    const int64_t id = ((int64_t)first.z * grid->size[1] + first.y) * grid->size[0] + first.x;
+    for (int x = 0; x < width; x++) {
+        const tela_lanes levels = tela_grid_load(grid, grid->lanes == TELA_LANES, start + x);
         TELA_EACH_LANE(lane)
             if (levels[lane] != 0)
-                *sum += tela_hash(tela_hash((uint64_t)lane, (uint64_t)(start + x)),
+                *sum += tela_hash(tela_hash((uint64_t)lane, (uint64_t)(id + x)),
                                   tela_float_bits(levels[lane]));
     }
 }
@@ -105,9 +150,31 @@ TELA_RULE void tela_merge_grid_hash(const tela_grid_hash *job, const uint64_t *s
     tela_contribute(job->hash, (int64_t)*sum);
 }
 
-#define TELA_DIFFUSION_LOOPS                                \
-    TELA_LOOP(sum_rows, tela_gauge, 1024, tela_sum_row)     \
-    TELA_LOOP(sum_planes, tela_gauge, 1024, tela_sum_plane) \
-    TELA_REDUCTION(hash_rows, tela_grid_hash, 256, uint64_t, tela_hash_row, tela_merge_grid_hash)
+TELA_RULE void tela_copy_row(const tela_grid_copy *job, int64_t row)
+{
+    const int lanes = job->from.lanes;
+    const float *from =
+        job->from.coefficients + lanes * tela_row_start(&job->from, &job->span, row);
+    float *to = job->to.coefficients + lanes * tela_row_start(&job->to, &job->span, row);
+    for (int i = 0; i < lanes * tela_span_length(&job->span, 0); i++) to[i] = from[i];
+}
+
+TELA_RULE void tela_place_run(const tela_placing *job, int64_t index)
+{
+    const tela_coefficient_run *run = &job->runs[index];
+    if (run->spacing != job->spacing) return;
+    const int lanes = job->grid.lanes;
+    if (lanes == 1 && run->chemical != job->grid.chemical) return;
+    float *to = job->grid.coefficients + (lanes == 1 ? 0 : run->chemical) +
+                lanes * tela_grid_index(&job->grid, run->first[0], run->first[1], run->first[2]);
+    for (int64_t i = 0; i < run->count; i++) to[i * lanes] = run->values[i];
+}
+
+#define TELA_DIFFUSION_LOOPS                                                                      \
+    TELA_REDUCTION(gauge_rows, tela_gauge, 1024, tela_level_sums, tela_gauge_row,                 \
+                   tela_merge_gauge)                                                              \
+    TELA_REDUCTION(hash_rows, tela_grid_hash, 256, uint64_t, tela_hash_row, tela_merge_grid_hash) \
+    TELA_LOOP(copy_rows, tela_grid_copy, 256, tela_copy_row)                                      \
+    TELA_LOOP(place_runs, tela_placing, 1024, tela_place_run)
 
 #endif

@@ -13,7 +13,8 @@ static bool in_zone(const void *context, tela_point patch)
 static tela_status start_chemicals(wound_state *wound, tela_error *error)
 {
     const tela_diffusion_layout layout = wound_diffusion_layout(wound->config, &wound->anatomy);
-    TELA_TRY(tela_diffusion_create(wound->device, &layout, &wound->diffusion, error));
+    TELA_TRY(tela_diffusion_create(wound->device, wound->partition, &layout, 0, &wound->diffusion,
+                                   error));
     return tela_diffusion_watch(wound->diffusion, wound->anatomy.zone.span, in_zone,
                                 &wound->anatomy, error);
 }
