@@ -1,5 +1,5 @@
-set(wound anatomy.c check.c columns.c fields.c model.c panels.c params.c patterns.c pictures.c
-  rates.c results.c start.c step.c storage.c)
+set(wound anatomy.c border.c check.c columns.c fields.c load.c model.c panels.c params.c patterns.c
+  pictures.c rates.c results.c save.c start.c step.c storage.c work.c)
 list(TRANSFORM wound PREPEND wound/)
 
 set(lung)

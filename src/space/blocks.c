@@ -15,10 +15,10 @@ tela_blocks tela_blocks_over(const tela_tiles *tiles, int halo)
 
 tela_span tela_block_span(const tela_block *block, const tela_tiles *tiles)
 {
-    tela_span span = {.to = {tiles->size[0]}};
+    tela_span span = tiles->box;
     for (int axis = 1; axis < 3; axis++) {
-        span.from[axis] = block->from[axis - 1] * TELA_TILE;
-        span.to[axis] = tela_min(block->to[axis - 1] * TELA_TILE, tiles->size[axis]);
+        span.to[axis] = tela_min(span.from[axis] + block->to[axis - 1] * TELA_TILE, span.to[axis]);
+        span.from[axis] += block->from[axis - 1] * TELA_TILE;
     }
     return span;
 }

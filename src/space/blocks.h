@@ -8,13 +8,12 @@
 #include "space/tiles.h"
 
 typedef struct {
-    int strips[2]; /* of the lattice, along y and z */
+    int strips[2]; /* of the box, along y and z */
     int side[2];   /* of a block, in strips */
     int count[2];  /* blocks */
 } tela_blocks;
 
 typedef struct {
-
     int from[2], to[2]; /* its strips, along y and z */
 } tela_block;
 

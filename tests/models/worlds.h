@@ -43,15 +43,13 @@ static inline double latest(const tela_sim *sim, const char *column)
     return series.values[(series.rows - 1) * series.columns + c];
 }
 
-static inline void assert_same_state(tela_sim *a, tela_sim *b)
+/* And the same hash. */
+static inline void assert_same_fields(tela_sim *a, tela_sim *b)
 {
     uint64_t hashes[2];
     assert_ok(tela_sim_hash(a, &hashes[0], &error));
     assert_ok(tela_sim_hash(b, &hashes[1], &error));
     assert_int_equal(hashes[0], hashes[1]);
-    const tela_series_view first = tela_sim_series(a), second = tela_sim_series(b);
-    assert_memory_equal(first.values, second.values,
-                        (size_t)(first.rows * first.columns) * sizeof(double));
     for (int field = 0; tela_sim_field_name(a, field); field++) {
         size_t count = 0;
         float *mine = read_all(a, tela_sim_field_name(a, field), 3, &count);
@@ -60,6 +58,14 @@ static inline void assert_same_state(tela_sim *a, tela_sim *b)
         free(mine);
         free(theirs);
     }
+}
+
+static inline void assert_same_state(tela_sim *a, tela_sim *b)
+{
+    assert_same_fields(a, b);
+    const tela_series_view first = tela_sim_series(a), second = tela_sim_series(b);
+    assert_memory_equal(first.values, second.values,
+                        (size_t)(first.rows * first.columns) * sizeof(double));
 }
 
 #endif

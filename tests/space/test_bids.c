@@ -70,13 +70,19 @@ static void blocks_cover_the_lattice_and_keep_their_halos_apart(void **unused)
     for (uint64_t world = 0; world < 200; world++) {
         const int size[3] = {9, 1 + (int)below(400, world, 0), 1 + (int)below(400, world, 1)};
         const int halo = (int)below(60, world, 2);
-        const tela_tiles tiles = tela_tiles_over(size, 3);
+        const int y = TELA_TILE * (int)below(3, world, 3), z = TELA_TILE * (int)below(3, world, 4);
+        const tela_span box = {{0, y, z}, {size[0], y + size[1], z + size[2]}};
+        const tela_tiles tiles = tela_tiles_over(box, 3);
         const tela_blocks blocks = tela_blocks_over(&tiles, halo);
         tela_span spans[25 * 25];
         int count = 0;
         tela_for_blocks(device, &blocks, log_block, &(block_log){&tiles, spans, &count});
         int64_t points = 0;
-        for (int i = 0; i < count; i++) points += tela_span_points(&spans[i]);
+        for (int i = 0; i < count; i++) {
+            const tela_span inside = tela_span_overlap(spans[i], box);
+            assert_memory_equal(&inside, &spans[i], sizeof inside);
+            points += tela_span_points(&inside);
+        }
         assert_int_equal(points, size[0] * size[1] * size[2]);
         for (int axis = 0; axis < 2; axis++) assert_true(blocks.side[axis] * TELA_TILE >= 2 * halo);
     }

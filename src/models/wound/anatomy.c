@@ -36,9 +36,10 @@ int wound_patch_kind(const wound_anatomy *anatomy, int x, int y)
     return tela_max(along, -along) <= vessel_half_width(anatomy, x) ? CAPILLARY : TISSUE;
 }
 
-static int capillaries_at_depth(const wound_anatomy *anatomy, int x)
+/* Among the first `length` patches along y, at depth x. */
+static int capillaries_along(const wound_anatomy *anatomy, int x, int length)
 {
-    const int spacing = anatomy->vessel_spacing, length = anatomy->plan.size[1];
+    const int spacing = anatomy->vessel_spacing;
     const int half = vessel_half_width(anatomy, x);
     if (half < 0) return 0;
     const int from = tela_max(spacing / 2 - half, 0),
@@ -46,14 +47,43 @@ static int capillaries_at_depth(const wound_anatomy *anatomy, int x)
     return length / spacing * (to - from) + tela_clamp(length % spacing, from, to) - from;
 }
 
+static double capillaries_at_depth(const wound_anatomy *anatomy, const tela_span *box, int x)
+{
+    return (double)tela_span_length(box, 2) * (capillaries_along(anatomy, x, box->to[1]) -
+                                               capillaries_along(anatomy, x, box->from[1]));
+}
+
+static double tissue_at_depth(const wound_anatomy *anatomy, const tela_span *box, int x)
+{
+    return (double)tela_span_rows(box) - capillaries_at_depth(anatomy, box, x);
+}
+
+double wound_capillaries_in(const wound_anatomy *anatomy, tela_span box)
+{
+    double count = 0;
+    for (int x = anatomy->plan.epithelium; x < box.to[0]; x++)
+        count += capillaries_at_depth(anatomy, &box, x);
+    return count;
+}
+
+double wound_cells_in(const wound_anatomy *anatomy, tela_span box, int first_group)
+{
+    double count = 0;
+    for (int x = anatomy->plan.epithelium; x < box.to[0]; x++) {
+        const double *up_to = anatomy->up_to[wound_fifth(&anatomy->plan, x)];
+        count += tissue_at_depth(anatomy, &box, x) *
+                 (up_to[GROUPS - 1] - (first_group > 0 ? up_to[first_group - 1] : 0));
+    }
+    return count;
+}
+
 static void count_patches(wound_anatomy *anatomy)
 {
     const wound_plan *plan = &anatomy->plan;
     anatomy->patches = (double)plan->size[0] * plan->size[1] * plan->size[2];
+    anatomy->capillary_patches = wound_capillaries_in(anatomy, plan->window);
     for (int x = plan->epithelium; x < plan->size[0]; x++) {
-        const double capillaries = capillaries_at_depth(anatomy, x);
-        const double tissue = (plan->size[1] - capillaries) * plan->size[2];
-        anatomy->capillary_patches += capillaries * plan->size[2];
+        const double tissue = tissue_at_depth(anatomy, &plan->window, x);
         anatomy->tissue_patches += tissue;
         anatomy->tissue_by_fifth[wound_fifth(plan, x)] += tissue;
     }
@@ -102,6 +132,14 @@ static tela_region zone_of(const wound_params *params, const wound_plan *plan)
     return zone;
 }
 
+wound_plan wound_plan_over(const wound_anatomy *anatomy, tela_span window)
+{
+    wound_plan plan = anatomy->plan;
+    plan.window = window;
+    plan.layer_sites = plan.row_sites * tela_span_length(&window, 1);
+    return plan;
+}
+
 wound_anatomy wound_anatomy_of(const wound_params *params)
 {
     const wound_tissue_params *tissue = &params->tissue;
@@ -111,7 +149,8 @@ wound_anatomy wound_anatomy_of(const wound_params *params)
         plan->size[axis] = (int)wound_patches_in(params, tissue->size.at[axis]);
     plan->words = (plan->size[0] + TELA_WORD - 1) / TELA_WORD;
     plan->row_sites = plan->words * TELA_WORD;
-    plan->layer_sites = plan->row_sites * plan->size[1];
+    *plan =
+        wound_plan_over(&anatomy, (tela_span){.to = {plan->size[0], plan->size[1], plan->size[2]}});
     plan->epithelium = tela_max(1, limited(wound_patches_in(params, tissue->epithelium)));
     anatomy.vessel_spacing =
         tela_max(2, limited(wound_patches_in(params, tissue->capillaries.spacing)));

@@ -8,7 +8,7 @@
 #include "space/region.h"
 
 typedef struct {
-    wound_plan plan; /* without its array */
+    wound_plan plan; /* of the whole world, without its array */
     int vessel_spacing, vessel_radius;
     double patches, capillary_patches;
     double tissue_patches, tissue_by_fifth[WOUND_FIFTHS];
@@ -23,6 +23,14 @@ double wound_patches_in(const wound_params *params, double length);
 
 /* No axis may be longer than WOUND_LONGEST_AXIS. */
 wound_anatomy wound_anatomy_of(const wound_params *params);
+
+/* The plan with sites for only these patches, which cover x. */
+wound_plan wound_plan_over(const wound_anatomy *anatomy, tela_span window);
+
+/* These two are for a box that covers x. The second is the mean number of cells at time zero, of
+ * the groups from `first_group` on. */
+double wound_capillaries_in(const wound_anatomy *anatomy, tela_span box);
+double wound_cells_in(const wound_anatomy *anatomy, tela_span box, int first_group);
 
 /* EPITHELIUM, CAPILLARY or TISSUE. */
 int wound_patch_kind(const wound_anatomy *anatomy, int x, int y);

@@ -5,30 +5,45 @@
 
 #include "models/wound/moves.h"
 
-TELA_RULE void wound_work(const wound_world *world, wound_cell cell, tela_lanes h)
+/* The work of one cell in one step. It is done by each rank that owns a patch in reach. */
+typedef struct {
+    tela_point at;
+    int32_t kind;
+    uint32_t added[PROTEINS]; /* by each visit, as in a ledger */
+} wound_errand;
+
+TELA_RULE wound_errand wound_errand_of(const wound_rules *rules, wound_cell cell, tela_lanes h)
+{
+    wound_errand errand = {wound_place_of(cell), wound_kind_of(cell), {0, 0, 0}};
+    if (errand.kind != FIBROBLAST) return errand;
+    TELA_UNROLL
+    for (int protein = 0; protein < PROTEINS; protein++) {
+        /* A hundred capacities fill a patch as surely as any more. */
+        const float added = tela_minf(wound_deposit(rules, protein, h) / rules->capacity, 100);
+        errand.added[protein] = (uint32_t)(added * WOUND_FIXED + 0.5F);
+    }
+    return errand;
+}
+
+TELA_RULE void wound_work(const wound_world *world, wound_errand errand)
 {
     const wound_rules *rules = &world->rules;
-    const tela_point here = wound_place_of(cell);
-    const bool builds = wound_kind_of(cell) == FIBROBLAST;
-    const int visits = wound_visits(&rules->kinds[wound_kind_of(cell)],
-                                    tela_random(world->rng, wound_id(here), DRAW_WORK).word[0]);
+    const uint64_t id = wound_id(errand.at);
+    const bool builds = errand.kind == FIBROBLAST;
+    const int visits =
+        wound_visits(&rules->kinds[errand.kind], tela_random(world->rng, id, DRAW_WORK).word[0]);
     for (int visit = 0; visit < visits; visit++) {
-        const tela_draw draw = tela_random(world->rng, wound_id(here), tela_nth(DRAW_VISIT, visit));
-        const tela_point patch =
-            tela_point_plus(here, wound_random_offset(rules->reach, world->plan.dimensions, draw));
-        const int64_t stored =
-            wound_inside(&world->plan, patch) ? tela_stored_at(&world->tiles, patch) : -1;
+        const tela_draw draw = tela_random(world->rng, id, tela_nth(DRAW_VISIT, visit));
+        const tela_point patch = tela_point_plus(
+            errand.at, wound_random_offset(rules->reach, world->plan.dimensions, draw));
+        const int64_t stored = wound_owns(world, patch) ? tela_stored_at(&world->tiles, patch) : -1;
         if (!wound_is_injured(world, stored)) continue;
         tela_set(&wound_row_at(world, stored)->visited,
                  wound_row_bit(stored) << (builds ? ROW_BUILT : 0), TELA_ALONE);
         if (!builds) continue;
         TELA_UNROLL
-        for (int protein = 0; protein < PROTEINS; protein++) {
-            /* A hundred capacities fill a patch as surely as any more. */
-            const float added = tela_minf(wound_deposit(rules, protein, h) / rules->capacity, 100);
-            tela_add_saturating(&world->ledgers[stored].added[protein],
-                                (uint32_t)(added * WOUND_FIXED + 0.5F));
-        }
+        for (int protein = 0; protein < PROTEINS; protein++)
+            tela_add_saturating(&world->ledgers[stored].added[protein], errand.added[protein]);
     }
 }
 
@@ -37,6 +52,13 @@ TELA_RULE tela_point wound_wander(const wound_plan *plan, tela_point from, float
                                   tela_draw draw)
 {
     return wound_aim(plan, from, wound_random_offset(spread, plan->dimensions, draw));
+}
+
+/* Where the plain cell at `from` would go. A CPU works this out a batch at a time. */
+TELA_RULE tela_point wound_plain_aim(const wound_world *world, tela_point from)
+{
+    return wound_wander(&world->plan, from, world->rules.kinds[FIBROBLAST].jump,
+                        tela_random(world->rng, wound_id(from), DRAW_CELL));
 }
 
 /* The parent stays put. */
@@ -49,7 +71,7 @@ TELA_RULE void wound_divide(const wound_world *world, wound_cell parent, tela_dr
     if (!wound_bid(plan, &world->bids, wound_target_at(plan, to), 0, clashes)) return;
     wound_cell daughter = wound_placed(parent, to);
     daughter.state = FIBROBLAST | CELL_ACTIVE;
-    wound_conceive(world, daughter, here);
+    wound_add_hopeful(world, daughter, here, CELL_NEWBORN);
 }
 
 /* Returns the cell where it hopes to be. Only a cell in a capillary may enter one. */
@@ -67,8 +89,7 @@ TELA_RULE wound_cell wound_bid_to_move(const wound_plan *plan, const tela_bids *
 TELA_RULE bool wound_is_held_back(const wound_world *world, wound_cell cell, wound_ground ground,
                                   tela_point to)
 {
-    return ground.injured && wound_is_active_fibroblast(cell) &&
-           !wound_is_injured(world, tela_stored_at(&world->tiles, to));
+    return ground.injured && wound_is_active_fibroblast(cell) && !wound_is_injured_near(world, to);
 }
 
 TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_cell cell,
@@ -90,7 +111,7 @@ TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_
     const tela_lanes h = wound_effect(sensed);
     if (wound_is_active(cell)) {
         tela_secrete(&world->chemicals, here, 1, wound_secretion(rules, kind, h, ground));
-        if (wound_works(cell)) wound_work(world, cell, h);
+        if (wound_works(cell)) wound_work(world, wound_errand_of(rules, cell, h));
     }
 
     const wound_cell next =
@@ -156,10 +177,11 @@ TELA_RULE void wound_recruit(const wound_world *world, int tile, int layer, int6
         if (pick >= either) continue;
         const int kind = pick < neutrophil ? NEUTROPHIL : MACROPHAGE;
         *clashes += tela_bid(tela_sites_at(&world->bids, site), tela_site_bit(site));
-        wound_conceive(world,
-                       wound_resting_cell(
-                           kind, patch, wound_within(rules->kinds[kind].life, trials.draw.word[3])),
-                       patch);
+        wound_add_hopeful(
+            world,
+            wound_resting_cell(kind, patch,
+                               wound_within(rules->kinds[kind].life, trials.draw.word[3])),
+            patch, CELL_NEWBORN);
     }
 }
 

@@ -211,20 +211,10 @@ static void warn_of_diffusion(const tela_config *config, const wound_anatomy *an
 {
     const wound_params *params = config->params;
     const wound_rules rules = wound_rules_of(params, anatomy);
-    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
     double least_spread = INFINITY;
-    for (int c = 0; c < CHEMICALS; c++) {
-        const double spread = wound_chemical_rates(params, &rules, c).spread;
-        least_spread = fmin(least_spread, spread);
-        if (params->diffusion.method == DIFFUSION_SPLINES &&
-            layout.spacing[c] < tela_spacing_for(spread))
-            tela_warn(device,
-                      "an event slows the diffusion of %s, so it has a finer grid from the start; "
-                      "before the event this run will match one without it in distribution, but "
-                      "not cell for cell",
-                      wound_chemical_names[c]);
-    }
-    if (layout.dimensions == 3 && layout.size[2] < least_spread / 2)
+    for (int c = 0; c < CHEMICALS; c++)
+        least_spread = fmin(least_spread, wound_chemical_rates(params, &rules, c).spread);
+    if (anatomy->plan.dimensions == 3 && anatomy->plan.size[2] < least_spread / 2)
         tela_warn(device, "the tissue is so thin that its signals leak out within a step; for a "
                           "sheet that keeps them, give tissue.size only two lengths");
 }
@@ -251,7 +241,7 @@ static tela_status add_derived(const tela_config *config, const wound_anatomy *a
                                json_t *derived, tela_error *error)
 {
     const wound_rules rules = wound_rules_of(config->params, anatomy);
-    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
+    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy, 0);
     int spacing = layout.spacing[0];
     for (int c = 0; c < CHEMICALS; c++) spacing = tela_min(spacing, layout.spacing[c]);
     const double patch = wound_params_after(config, -1)->tissue.patch,
@@ -262,8 +252,7 @@ static tela_status add_derived(const tela_config *config, const wound_anatomy *a
         (json_int_t)llround(anatomy->agents[NEUTROPHIL]), "macrophages",
         (json_int_t)llround(anatomy->agents[MACROPHAGE]), "fibroblasts",
         (json_int_t)llround(anatomy->agents[FIBROBLAST]), "wound_along_um", centre[1] * patch,
-        "longest_move_patches", (int)wound_longest_move(&rules) - 1, "spline_spacing_patches",
-        spacing);
+        "longest_move_patches", wound_longest_move(&rules) - 1, "spline_spacing_patches", spacing);
     bool added = json_object_update_new(derived, numbers) == 0;
     if (added && anatomy->plan.dimensions == 3)
         added = json_object_set_new(derived, "wound_up_um", json_real(centre[2] * patch)) == 0;
@@ -302,6 +291,7 @@ tela_status wound_check(const tela_config *config, const tela_device *device, te
         .size_advice = params->diffusion.method == DIFFUSION_EXACT
                            ? "try a smaller tissue.size, or diffusion.method: splines"
                            : "try a smaller tissue.size or a larger tissue.patch",
+        .sharing = wound_sharing(device),
     };
     if (outline->memory_bytes <= (double)device->memory_limit) {
         warn_of_recruitment(config, &anatomy, device);

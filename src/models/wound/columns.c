@@ -5,6 +5,9 @@
 
 static const char *const cell_prefixes[] = {"", "active_", "wound_"};
 
+/* Where each part of a row's sums over the ranks begins. */
+enum { SUM_CELLS, SUM_PATCHES = CELL_COUNTS, SUM_PROBES = SUM_PATCHES + PATCH_COUNTS };
+
 int wound_column_count(const tela_config *config)
 {
     const int others = 6; /* time, damage, healed, fragments, platelets, divisions */
@@ -31,7 +34,8 @@ static tela_status add_columns(tela_series *series, tela_error *error)
 
 static tela_status add_probe(wound_state *wound, int probe, tela_point *patch, tela_error *error)
 {
-    (void)wound_probe_patch(wound->config, &wound->world.plan, probe, patch); /* checked already */
+    (void)wound_probe_patch(wound->config, &wound->anatomy.plan, probe,
+                            patch); /* checked already */
     for (int field = 0; field < WOUND_PROBE_FIELDS; field++)
         TELA_TRY(tela_series_add_column(
             &wound->history, error, "%s_%s%s", wound->config->probes.names[probe],
@@ -43,13 +47,13 @@ static tela_status add_probes(wound_state *wound, tela_error *error)
 {
     const char *label = "the probes";
     const int count = wound->config->probes.count;
+    const size_t bytes = (size_t)count * WOUND_PROBE_FIELDS * sizeof(int64_t);
+    wound->sums = malloc(SUM_PROBES * sizeof(int64_t) + bytes);
+    if (!wound->sums) return tela_out_of_memory(error, "the series");
     if (count == 0) return TELA_OK;
-    const size_t bytes = (size_t)count * WOUND_PROBE_FIELDS * sizeof(float);
     TELA_TRY(tela_device_reserve(wound->device, &wound->probe_values, bytes, label, error));
-    wound->probe_readings = malloc(bytes);
     tela_point *patches = calloc((size_t)count, sizeof *patches);
-    tela_status status =
-        wound->probe_readings && patches ? TELA_OK : tela_out_of_memory(error, label);
+    tela_status status = patches ? TELA_OK : tela_out_of_memory(error, label);
     for (int probe = 0; probe < count && status == TELA_OK; probe++)
         status = add_probe(wound, probe, &patches[probe], error);
     if (status == TELA_OK)
@@ -68,10 +72,25 @@ tela_status wound_start_series(wound_state *wound, tela_error *error)
     return TELA_OK;
 }
 
+static tela_status sum_over_ranks(wound_state *wound, int readings, tela_error *error)
+{
+    int64_t *sums = wound->sums;
+    memcpy(sums + SUM_CELLS, wound->tally.cells.count, CELL_COUNTS * sizeof *sums);
+    memcpy(sums + SUM_PATCHES, wound->tally.patches.count, PATCH_COUNTS * sizeof *sums);
+    sums[SUM_CELLS + CELLS_ALL + FIBROBLAST] += wound->plain;
+    sums[SUM_CELLS + CELLS_IN_ZONE + FIBROBLAST] += sums[SUM_PATCHES + ZONE_PLAIN];
+
+    const wound_probing probing = {wound->world, wound->probes, wound->probe_values};
+    TELA_TRY(wound->kernels->read_probes(wound->device, &probing, readings, error));
+    TELA_TRY(tela_device_fetch(wound->device, sums + SUM_PROBES, wound->probe_values,
+                               (size_t)readings * sizeof *sums, error));
+    return wound_share_borders(wound, sums, SUM_PROBES + readings, error);
+}
+
 /* These two return the next value to fill. */
 static double *fill_patches(const wound_state *wound, double *value)
 {
-    const int64_t *count = wound->tally.patches.count;
+    const int64_t *count = wound->sums + SUM_PATCHES;
     const double side_mm = wound->params->tissue.patch / 1000, zone = (double)count[ZONE_PATCHES];
     const double damaged = (double)count[PATCHES_DAMAGED], injured = (double)count[PATCHES_INJURED];
     *value++ = damaged * side_mm * side_mm * side_mm;
@@ -85,9 +104,7 @@ static double *fill_patches(const wound_state *wound, double *value)
 
 static double *fill_cells(const wound_state *wound, double *value)
 {
-    for (int i = 0; i < CELLS_BORN; i++) value[i] = (double)wound->tally.cells.count[i];
-    value[CELLS_ALL + FIBROBLAST] += (double)wound->plain;
-    value[CELLS_IN_ZONE + FIBROBLAST] += (double)wound->tally.patches.count[ZONE_PLAIN];
+    for (int i = 0; i < CELLS_BORN; i++) value[i] = (double)wound->sums[SUM_CELLS + i];
     value[CELLS_BORN] = (double)wound->divisions;
     return value + CELLS_BORN + 1;
 }
@@ -96,11 +113,9 @@ tela_status wound_add_row(wound_state *wound, tela_error *error)
 {
     double means[CHEMICALS];
     const int readings = wound->config->probes.count * WOUND_PROBE_FIELDS;
-    const wound_probing probing = {wound->world, wound->probes, wound->probe_values};
     TELA_TRY(tela_diffusion_means(wound->diffusion, means, error));
-    TELA_TRY(wound->kernels->read_probes(wound->device, &probing, readings, error));
-    TELA_TRY(tela_device_fetch(wound->device, wound->probe_readings, wound->probe_values,
-                               (size_t)readings * sizeof(float), error));
+    TELA_TRY(sum_over_ranks(wound, readings, error));
+    wound->divisions += wound->sums[SUM_CELLS + CELLS_BORN];
 
     double *row = NULL;
     TELA_TRY(tela_series_add_row(&wound->history, &row, error));
@@ -109,7 +124,7 @@ tela_status wound_add_row(wound_state *wound, tela_error *error)
     value = fill_cells(wound, fill_patches(wound, value));
     for (int c = 0; c < CHEMICALS; c++)
         *value++ = wound->params->chemicals[c].baseline + fmax(means[c], 0);
-    for (int i = 0; i < readings; i++) *value++ = wound->probe_readings[i];
+    for (int i = 0; i < readings; i++) *value++ = tela_bits_double(wound->sums[SUM_PROBES + i]);
 
     if (!tela_series_due(wound->series, wound->steps)) return TELA_OK;
     TELA_TRY(tela_series_add_row(wound->series, &value, error));

@@ -176,7 +176,7 @@ static wound_bid_run bid_plain(bidding *work, const tela_span *patches, int z)
     const tela_sites *sites =
         tela_sites_at(&world->bids, wound_site(&world->plan, (tela_point){0, patches->from[1], z}));
     const int64_t ahead =
-        tela_min(2, world->plan.size[2] - 1 - z) * wound_layer_words(&world->plan);
+        tela_min(2, world->plan.window.to[2] - 1 - z) * wound_layer_words(&world->plan);
     int64_t count = 0;
     TELA_UNROLL_BY_4
     for (int word = 0; word < tela_span_length(patches, 1) * words; word++)
@@ -203,7 +203,8 @@ static wound_bid_run bid_plain(bidding *work, const tela_span *patches, int z)
 
 static wound_bid_run *run_of(const wound_auction *auction, const tela_block *block, int z)
 {
-    return &auction->runs[z * auction->world->tiles.count[1] + block->from[0]];
+    const tela_tiles *tiles = &auction->world->tiles;
+    return &auction->runs[(z - tiles->box.from[2]) * tiles->count[1] + block->from[0]];
 }
 
 static void bid_block(const void *job, const tela_block *block)
@@ -211,9 +212,10 @@ static void bid_block(const void *job, const tela_block *block)
     const wound_auction *auction = job;
     const wound_world *world = auction->world;
     const tela_tiles *tiles = &world->tiles;
-    const bool clots = auction->tally->patches.count[PATCHES_CLOTTED] > 0;
+    const tela_span patches = tela_block_span(block, tiles),
+                    inner = tela_span_overlap(patches, world->inner);
+    if ((tela_span_points(&inner) == tela_span_points(&patches)) != auction->inner) return;
     bidding work = {.world = world};
-    const tela_span patches = tela_block_span(block, tiles);
     for (int z = patches.from[2]; world->keeps_plain && z < patches.to[2]; z++)
         *run_of(auction, block, z) = bid_plain(&work, &patches, z);
 
@@ -221,7 +223,7 @@ static void bid_block(const void *job, const tela_block *block)
         for (int y = block->from[0]; y < block->to[0]; y++) {
             const int strip = z * tiles->count[1] + y;
             for (int x = 0; x < tiles->count[0]; x++)
-                bid_in_tile(&work, strip * tiles->count[0] + x, clots);
+                bid_in_tile(&work, strip * tiles->count[0] + x, auction->clots);
             const tela_bucket cells = world->strips[strip];
             for (int32_t done = 0; done < cells.count; done += TELA_BATCH)
                 bid_listed(&work, cells.start + done, tela_min(TELA_BATCH, cells.count - done));
@@ -299,7 +301,7 @@ static void settle_plain(const wound_auction *auction, const tela_block *block)
         const wound_bid_run run = *run_of(auction, block, z);
         const uint64_t *end = world->plain_bids + run.end;
         const int64_t ahead =
-            tela_min(2, world->plan.size[2] - 1 - z) * (int64_t)world->plan.layer_sites;
+            tela_min(2, world->plan.window.to[2] - 1 - z) * (int64_t)world->plan.layer_sites;
         for (const uint64_t *bid = world->plain_bids + run.begin; bid < end; bid++) {
             tela_read_on(bid);
             __builtin_prefetch(tela_sites_at(&bids, wound_plain_origin(*bid) + ahead), 1);
@@ -324,7 +326,7 @@ static void settle_block(const void *job, const tela_block *block)
 }
 
 /* These are in no block's part of the list. */
-static void settle_newborn(const void *job, int64_t begin, int64_t end)
+static void settle_hopefuls(const void *job, int64_t begin, int64_t end)
 {
     const wound_world *world = job;
     settle_listed(world, world->cell_count + begin, world->cell_count + end, TELA_SHARED);
@@ -352,7 +354,7 @@ static tela_status settle(const tela_device *device, const wound_auction *auctio
     (void)error;
     const wound_world *world = auction->world;
     tela_for_blocks(device, &auction->blocks, settle_block, auction);
-    tela_parallel(device, settle_newborn, world, auction->tally->added, 2048);
+    tela_parallel(device, settle_hopefuls, world, auction->tally->added, 2048);
     tela_parallel(device, judge, world, world->tally->contestants, 4096);
     return TELA_OK;
 }

@@ -19,8 +19,8 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
     const int64_t word = tela_thread();
     const uint32_t held =
         word < wound_word_count(&world.plan) ? world.bids.sites[word].held[TELA_PLAIN] : 0;
-    if (held != 0) {
-        starts[threadIdx.x] = wound_word_start(&world.plan, word);
+    if (held != 0) starts[threadIdx.x] = wound_word_start(&world.plan, word);
+    if (held != 0 && wound_owns(&world, starts[threadIdx.x])) {
         int place = atomicAdd(&count, tela_count_bits(held));
         TELA_EACH_BIT(n, held) cells[place++] = (uint16_t)(threadIdx.x * TELA_WORD + n);
     }
@@ -34,9 +34,7 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
         if (i < count) {
             const wound_plan *plan = &world.plan;
             const tela_point from = wound_along(starts[cells[i] / TELA_WORD], cells[i] % TELA_WORD);
-            const tela_draw draw = tela_random(world.rng, wound_id(from), DRAW_CELL);
-            const tela_point to =
-                wound_wander(plan, from, world.rules.kinds[FIBROBLAST].jump, draw);
+            const tela_point to = wound_plain_aim(&world, from);
             const int32_t hop = wound_hop(plan, from, to);
             const wound_target target = wound_target_at(plan, to);
             bid = wound_plain_bid(target.word, wound_plain_step(target, hop));
@@ -49,13 +47,13 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
 }
 
 /* Alert cells need several times the registers of quiet ones, so each sort has its own launch. */
-template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_world world)
+template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_world world, bool inner)
 {
     const int64_t i = tela_thread();
     int64_t clashes = 0;
     const wound_cell cell = world.cells[i < world.cell_count ? i : 0];
     const tela_point here = wound_place_of(cell);
-    if (i < world.cell_count &&
+    if (i < world.cell_count && tela_span_holds(&world.inner, here) == inner &&
         wound_is_quiet(&world, cell, tela_tile_of(&world.tiles, here)) == QUIET) {
         const tela_draw draw = tela_random(world.rng, wound_id(here), DRAW_CELL);
         const float jump = world.rules.kinds[wound_kind_of(cell)].jump;
@@ -71,12 +69,14 @@ template <bool QUIET> static __global__ void bid_listed(TELA_ARGUMENT wound_worl
 }
 
 /* Layer by layer, so that the tiles which use only their first fill whole warps. */
-static __global__ void recruit(TELA_ARGUMENT wound_world world)
+static __global__ void recruit(TELA_ARGUMENT wound_world world, bool inner)
 {
     const int64_t tiles = tela_tile_count(&world.tiles), layer = tela_thread() / tiles;
+    const int tile = (int)(tela_thread() - layer * tiles);
     int64_t clashes = 0;
-    if (layer < world.tiles.layers)
-        wound_recruit(&world, (int)(tela_thread() - layer * tiles), (int)layer, &clashes);
+    if (layer < world.tiles.layers && (layer == 0 || world.outlooks[tile].busy) &&
+        tela_span_holds(&world.inner, tela_tile_corner(&world.tiles, tile)) == inner)
+        wound_recruit(&world, tile, (int)layer, &clashes);
     tela_contribute(&world.tally->clashes, clashes);
 }
 
@@ -85,11 +85,14 @@ TELA_LOOP(release_from_clots, wound_world, 0, wound_release_from_clots)
 static tela_status bid(const tela_device *device, const wound_auction *auction, tela_error *error)
 {
     const wound_world *world = auction->world;
+    const bool inner = auction->inner;
+    TELA_LAUNCH(device, bid_listed<true>, world->cell_count, *world, inner);
+    TELA_LAUNCH(device, bid_listed<false>, world->cell_count, *world, inner);
+    TELA_LAUNCH(device, recruit, tela_tile_count(&world->tiles) * world->tiles.layers, *world,
+                inner);
+    if (!inner) return TELA_OK;
     if (world->keeps_plain) TELA_LAUNCH(device, bid_plain, wound_word_count(&world->plan), *world);
-    TELA_LAUNCH(device, bid_listed<true>, world->cell_count, *world);
-    TELA_LAUNCH(device, bid_listed<false>, world->cell_count, *world);
-    TELA_LAUNCH(device, recruit, tela_tile_count(&world->tiles) * world->tiles.layers, *world);
-    if (auction->tally->patches.count[PATCHES_CLOTTED] == 0) return TELA_OK;
+    if (!auction->clots) return TELA_OK;
     return release_from_clots(device, world, wound_row_count(world, auction->tally), error);
 }
 

@@ -84,7 +84,8 @@ tela_status wound_hash(void *state, uint64_t *hash, tela_error *error)
     TELA_TRY(
         wound->kernels->hash_rows(device, world, wound_row_count(world, &wound->tally), error));
     TELA_TRY(tela_device_fetch(device, hash, &world->tally->hash, sizeof *hash, error));
-    *hash += chemicals +
-             (wound->divisions > 0 ? tela_hash(RECORD_DIVISIONS, (uint64_t)wound->divisions) : 0);
+    *hash += chemicals;
+    if (wound->divisions > 0 && device->comm->rank == 0)
+        *hash += tela_hash(RECORD_DIVISIONS, (uint64_t)wound->divisions);
     return TELA_OK;
 }

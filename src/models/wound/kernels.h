@@ -4,10 +4,11 @@
 #define TELA_WOUND_KERNELS_H
 
 #include "device/kernels.h"
-#include "models/wound/cells.h"
+#include "models/wound/border.h"
+#include "models/wound/loading.h"
 #include "models/wound/patches.h"
-#include "models/wound/readout.h"
 #include "models/wound/seeding.h"
+#include "models/wound/work.h"
 #include "space/blocks.h"
 
 typedef struct {
@@ -17,50 +18,69 @@ typedef struct {
 /* What bidding and settling need besides the world. */
 typedef struct {
     const wound_world *world;
-    const wound_tally *tally; /* on the host: of the last step when bidding, then of this one */
+    const wound_tally *tally; /* on the host, as last fetched */
     tela_blocks blocks;       /* these two for a CPU */
     wound_bid_run *runs;      /* by layer and tile along y: a block's part of `plain_bids` */
+    bool clots;               /* whether any lives */
+    /* Which strips bid: the world's `inner`, or the rest. Any inner cell may bid with the rest, and
+     * any plain cell with the inner. */
+    bool inner;
 } wound_auction;
+
+/* Bids and work are for a CPU thread that is alone, so one thread takes all that guests bring. */
+enum { WOUND_ONE_THREAD = INT32_MAX };
+
+/* Each loop once, as LOOP and REDUCTION take it in device/loop.h. */
+/* clang-format off */
+#define WOUND_EACH_LOOP(LOOP, REDUCTION) \
+    REDUCTION(step_rows, wound_world, 512, wound_patch_census, wound_step_row, wound_merge_patch_census) \
+    LOOP(enlist, wound_world, 16384, wound_enlist_row) \
+    REDUCTION(count_cells, wound_world, 8192, wound_cell_census, wound_count_cell, wound_merge_cell_census) \
+    REDUCTION(survey, wound_world, 128, tela_bounds, wound_survey_tile, wound_merge_survey) \
+    REDUCTION(seed, wound_seeding, 4096, int64_t, wound_seed_word, wound_merge_seeding) \
+    LOOP(wake_for_cut, wound_cut, 16384, wound_wake_for_cut) \
+    REDUCTION(cut_rows, wound_cut, 512, wound_patch_census, wound_cut_row, wound_merge_cut) \
+    \
+    LOOP(view_points, wound_view, 4096, wound_view_point) \
+    LOOP(view_cells, wound_view, 16384, wound_view_cell) \
+    LOOP(read_probes, wound_probing, 4096, wound_read_probe) \
+    REDUCTION(hash_listed, wound_world, 16384, uint64_t, wound_hash_listed, wound_merge_hash) \
+    REDUCTION(hash_plain, wound_world, 16384, uint64_t, wound_hash_plain, wound_merge_hash) \
+    REDUCTION(hash_rows, wound_world, 1024, uint64_t, wound_hash_row, wound_merge_hash) \
+    \
+    LOOP(collect, wound_border, 4096, wound_collect) \
+    REDUCTION(admit, wound_guests, WOUND_ONE_THREAD, int64_t, wound_admit, wound_merge_clashes) \
+    LOOP(run_errands, wound_guests, WOUND_ONE_THREAD, wound_run_errand) \
+    REDUCTION(count_gone, wound_border, 16384, int64_t, wound_count_if_gone, wound_merge_gone) \
+    LOOP(mark_injured, wound_border, 16384, wound_mark_injured) \
+    LOOP(weigh, wound_weighing, 4096, wound_weigh_strip) \
+    \
+    LOOP(pack_plain, wound_batch, 4096, wound_pack_plain) \
+    LOOP(pack_resting, wound_batch, 1024, wound_pack_resting) \
+    LOOP(pack_cells, wound_batch, 4096, wound_pack_cell) \
+    LOOP(pack_injuries, wound_batch, 512, wound_pack_injury) \
+    LOOP(unpack_fibroblasts, wound_batch, 4096, wound_unpack_fibroblasts) \
+    LOOP(unpack_cells, wound_batch, 4096, wound_unpack_cell) \
+    LOOP(call_injured, wound_batch, 4096, wound_call_injured) \
+    LOOP(wake_called, wound_world, 16384, wound_wake_called) \
+    LOOP(unpack_injuries, wound_batch, 512, wound_unpack_injury) \
+    REDUCTION(place_loaded, wound_world, 16384, int64_t, wound_place_loaded, wound_merge_placed)
+/* clang-format on */
+
+#define WOUND_LOOP_MEMBER(name, job_type, ...) TELA_KERNEL(name, job_type);
+#define WOUND_LOOP_NAME(name, ...) name,
 
 typedef struct {
     tela_status (*bid)(const tela_device *, const wound_auction *, tela_error *);
     tela_status (*settle)(const tela_device *, const wound_auction *, tela_error *);
-    TELA_KERNEL(step_rows, wound_world);
-    TELA_KERNEL(enlist, wound_world);
-    TELA_KERNEL(count_cells, wound_world);
-    TELA_KERNEL(survey, wound_world);
-    TELA_KERNEL(seed, wound_seeding);
-    TELA_KERNEL(wake_for_cut, wound_cut);
-    TELA_KERNEL(cut_rows, wound_cut);
-    TELA_KERNEL(view_points, wound_view);
-    TELA_KERNEL(view_cells, wound_view);
-    TELA_KERNEL(read_probes, wound_probing);
-    TELA_KERNEL(hash_listed, wound_world);
-    TELA_KERNEL(hash_plain, wound_world);
-    TELA_KERNEL(hash_rows, wound_world);
+    WOUND_EACH_LOOP(WOUND_LOOP_MEMBER, WOUND_LOOP_MEMBER)
 } wound_kernels;
 
 TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);
 
 /* Defines the table `name`, from the including file's own `bid` and `settle`. */
-#define WOUND_LOOPS(name)                                                                          \
-    TELA_REDUCTION(step_rows, wound_world, 512, wound_patch_census, wound_step_row,                \
-                   wound_merge_patch_census)                                                       \
-    TELA_LOOP(enlist, wound_world, 16384, wound_enlist_row)                                        \
-    TELA_REDUCTION(count_cells, wound_world, 8192, wound_cell_census, wound_count_cell,            \
-                   wound_merge_cell_census)                                                        \
-    TELA_REDUCTION(survey, wound_world, 128, tela_bounds, wound_survey_tile, wound_merge_survey)   \
-    TELA_REDUCTION(seed, wound_seeding, 4096, int64_t, wound_seed_word, wound_merge_seeding)       \
-    TELA_LOOP(wake_for_cut, wound_cut, 16384, wound_wake_for_cut)                                  \
-    TELA_REDUCTION(cut_rows, wound_cut, 512, wound_patch_census, wound_cut_row, wound_merge_cut)   \
-    TELA_LOOP(view_points, wound_view, 4096, wound_view_point)                                     \
-    TELA_LOOP(view_cells, wound_view, 16384, wound_view_cell)                                      \
-    TELA_LOOP(read_probes, wound_probing, 4096, wound_read_probe)                                  \
-    TELA_REDUCTION(hash_listed, wound_world, 16384, uint64_t, wound_hash_listed, wound_merge_hash) \
-    TELA_REDUCTION(hash_plain, wound_world, 16384, uint64_t, wound_hash_plain, wound_merge_hash)   \
-    TELA_REDUCTION(hash_rows, wound_world, 1024, uint64_t, wound_hash_row, wound_merge_hash)       \
-    const wound_kernels name = {bid,        settle,      step_rows,    enlist,     count_cells,    \
-                                survey,     seed,        wake_for_cut, cut_rows,   view_points,    \
-                                view_cells, read_probes, hash_listed,  hash_plain, hash_rows};
+#define WOUND_LOOPS(name)                      \
+    WOUND_EACH_LOOP(TELA_LOOP, TELA_REDUCTION) \
+    const wound_kernels name = {bid, settle, WOUND_EACH_LOOP(WOUND_LOOP_NAME, WOUND_LOOP_NAME)};
 
 #endif

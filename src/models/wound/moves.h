@@ -24,20 +24,27 @@ typedef struct {
 TELA_RULE wound_target wound_target_at(const wound_plan *plan, tela_point patch)
 {
     const uint32_t flat = wound_flat(plan, patch), z = (uint32_t)patch.z;
-    const wound_target target = {z * (uint32_t)wound_layer_words(plan) + flat / TELA_WORD, flat,
+    const uint32_t layer = z - (uint32_t)plan->window.from[2];
+    const wound_target target = {layer * (uint32_t)wound_layer_words(plan) + flat / TELA_WORD, flat,
                                  (uint32_t)patch.y << 16 | (uint32_t)patch.x, z};
     return target;
 }
 
-/* Bids for the patch if it is free, and returns whether it did. `swims` is all ones for a cell that
+/* The patch's bit in its word if a cell may bid for it, else 0. `swims` is all ones for a cell that
  * may enter a capillary, else 0. */
+TELA_RULE uint32_t wound_opening(const wound_plan *plan, const tela_bids *bids, wound_target target,
+                                 uint32_t swims)
+{
+    return tela_site_bit(target.flat) & (plan->tissue[target.flat / TELA_WORD] | swims) &
+           ~tela_held(&bids->sites[target.word]);
+}
+
+/* Bids for the patch if it is open, and returns whether it did. */
 TELA_RULE bool wound_bid(const wound_plan *plan, const tela_bids *bids, wound_target target,
                          uint32_t swims, int64_t *clashes)
 {
-    tela_sites *word = &bids->sites[target.word];
-    const uint32_t bit = tela_site_bit(target.flat) &
-                         (plan->tissue[target.flat / TELA_WORD] | swims) & ~tela_held(word);
-    *clashes += tela_bid(word, bit);
+    const uint32_t bit = wound_opening(plan, bids, target, swims);
+    *clashes += tela_bid(&bids->sites[target.word], bit);
     return bit != 0;
 }
 
@@ -74,13 +81,15 @@ TELA_RULE int64_t wound_plain_origin(uint64_t bid)
            (1 << (WOUND_HOP_BITS - 1));
 }
 
-/* Lists a cell that will exist if it wins the patch that it has bid for. */
-TELA_RULE void wound_conceive(const wound_world *world, wound_cell cell, tela_point origin)
+/* Lists a cell that will exist if it wins the patch that it has bid for, and that leaves no site
+ * when it does. `mark` is CELL_NEWBORN or CELL_GUEST. */
+TELA_RULE void wound_add_hopeful(const wound_world *world, wound_cell cell, tela_point origin,
+                                 int mark)
 {
     const int64_t index = wound_extend_list(world, 1);
     if (index < 0) return;
     world->cells[index] = wound_placed(cell, origin);
-    cell.state |= CELL_NEWBORN;
+    cell.state |= mark;
     world->moved[index] = cell;
 }
 
@@ -99,7 +108,7 @@ TELA_RULE bool wound_settle_listed(const wound_plan *plan, const tela_bids *bids
 {
     const int64_t origin = wound_site(plan, wound_place_of(before)),
                   target = wound_site(plan, wound_place_of(after));
-    if (!(after.state & (CELL_DEAD | CELL_NEWBORN)))
+    if (!(after.state & (CELL_DEAD | CELL_NEWBORN | CELL_GUEST)))
         return (access == TELA_ALONE || origin != target) &&
                tela_settle_move(bids, origin, target, TELA_LISTED, access);
     if (after.state & CELL_DEAD) {
@@ -128,17 +137,17 @@ TELA_RULE uint64_t wound_bidder_id(const wound_plan *plan, const tela_contestant
     return wound_id(wound_site_patch(plan, contestant->origin));
 }
 
-/* A mover that loses stays where it was, and a newborn that loses never existed. */
+/* A mover that loses stays where it was, and a hopeful that loses never existed. */
 TELA_RULE void wound_judge_contestant(const wound_world *world, int64_t index)
 {
     const tela_contestant contestant = world->bids.contestants[index];
     const bool plain = contestant.cell == PLAIN_CELL;
-    const bool newborn = contestant.cell >= world->cell_count;
+    const bool hopeful = contestant.cell >= world->cell_count;
     if (tela_wins_contest(&world->bids, &contestant)) {
         const tela_holder holder = plain ? TELA_PLAIN : TELA_LISTED;
         tela_take_site(&world->bids, contestant.site, holder, true, TELA_SHARED);
-        if (!newborn) tela_flip_site(&world->bids, contestant.origin, holder, TELA_SHARED);
-    } else if (newborn) {
+        if (!hopeful) tela_flip_site(&world->bids, contestant.origin, holder, TELA_SHARED);
+    } else if (hopeful) {
         world->moved[contestant.cell].state |= CELL_DEAD;
     } else if (!plain) {
         wound_cell *cell = &world->moved[contestant.cell];

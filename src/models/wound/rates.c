@@ -167,12 +167,12 @@ tela_chemical_rates wound_chemical_rates(const wound_params *params, const wound
     };
 }
 
-float wound_longest_move(const wound_rules *rules)
+int wound_longest_move(const wound_rules *rules)
 {
     float longest = rules->reach;
     for (int kind = 0; kind < KINDS; kind++)
         longest = fmaxf(longest, rules->kinds[kind].jump + rules->kinds[kind].speed);
-    return ceilf(longest) + 1; /* one more for rounding */
+    return (int)ceilf(longest) + 1; /* one more for rounding */
 }
 
 double wound_most_recruitment(const wound_rules *rules)
@@ -188,7 +188,7 @@ const wound_params *wound_params_after(const tela_config *config, int event)
 }
 
 tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
-                                             const wound_anatomy *anatomy)
+                                             const wound_anatomy *anatomy, int events)
 {
     tela_diffusion_layout layout = {.dimensions = anatomy->plan.dimensions,
                                     .chemical_count = CHEMICALS};
@@ -200,9 +200,8 @@ tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
     const bool exact = wound_params_after(config, -1)->diffusion.method == DIFFUSION_EXACT;
     for (int c = 0; c < CHEMICALS; c++) {
         double least = INFINITY;
-        for (int event = -1; event < config->event_count; event++)
-            if (event < 0 || config->events[event].at < config->duration)
-                least = fmin(least, spread_of(wound_params_after(config, event), c));
+        for (int event = -1; event < events; event++)
+            least = fmin(least, spread_of(wound_params_after(config, event), c));
         layout.spacing[c] = exact ? 1 : tela_spacing_for(least);
     }
     return layout;
@@ -220,4 +219,14 @@ bool wound_keeps_plain(const tela_config *config, const wound_anatomy *anatomy)
         if ((jump + 2) * diagonal >= 1 << (WOUND_HOP_BITS - 1)) return false;
     }
     return true;
+}
+
+int wound_longest_move_ever(const tela_config *config, const wound_anatomy *anatomy)
+{
+    int longest = 0;
+    for (int event = -1; event < config->event_count; event++) {
+        const wound_rules rules = wound_rules_of(wound_params_after(config, event), anatomy);
+        longest = tela_max(longest, wound_longest_move(&rules));
+    }
+    return longest;
 }

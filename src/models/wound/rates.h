@@ -16,7 +16,7 @@ tela_chemical_rates wound_chemical_rates(const wound_params *params, const wound
                                          int chemical);
 
 /* The furthest from its patch that a cell bids or works. */
-float wound_longest_move(const wound_rules *rules);
+int wound_longest_move(const wound_rules *rules);
 
 /* The chance that a capillary patch gives a leukocyte, at full signal. */
 double wound_most_recruitment(const wound_rules *rules);
@@ -24,9 +24,12 @@ double wound_most_recruitment(const wound_rules *rules);
 /* The parameters at time zero, for an `event` of -1, or once that event has applied. */
 const wound_params *wound_params_after(const tela_config *config, int event);
 
-/* These two choose how the state is stored, so they allow for every event. */
+/* Once the first `events` have applied. A grid is as fine as its chemical has needed so far. */
 tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
-                                             const wound_anatomy *anatomy);
+                                             const wound_anatomy *anatomy, int events);
+
+/* These two choose how the state is stored, which changes no result, and allow for every event. */
 bool wound_keeps_plain(const tela_config *config, const wound_anatomy *anatomy);
+int wound_longest_move_ever(const tela_config *config, const wound_anatomy *anatomy);
 
 #endif

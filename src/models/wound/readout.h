@@ -9,9 +9,9 @@
 
 /* ---- Fields ---- */
 
-TELA_RULE float wound_cell_code(wound_cell cell)
+TELA_RULE int wound_cell_code(wound_cell cell)
 {
-    return (float)(1 + 2 * wound_kind_of(cell) + wound_is_active(cell));
+    return 1 + 2 * wound_kind_of(cell) + wound_is_active(cell);
 }
 
 TELA_RULE int wound_tissue_code(const wound_plan *plan, tela_point patch)
@@ -39,7 +39,7 @@ TELA_RULE float wound_field_at(const wound_world *world, int field, tela_point p
         const int64_t site = wound_site(&world->plan, patch);
         const bool plain =
             tela_sites_at(&world->bids, site)->held[TELA_PLAIN] & tela_site_bit(site);
-        return plain ? wound_cell_code(wound_resting_cell(FIBROBLAST, patch, 0)) : 0;
+        return plain ? (float)wound_cell_code(wound_resting_cell(FIBROBLAST, patch, 0)) : 0;
     }
     const int64_t stored = tela_stored_at(&world->tiles, patch);
     if (!wound_is_injured(world, stored)) return field < FIELD_DAMAGE ? 1 : 0;
@@ -67,7 +67,7 @@ TELA_RULE void wound_view_cell(const wound_view *view, int64_t index)
 {
     const wound_cell cell = view->world.cells[index];
     const int64_t point = tela_view_index(&view->window, wound_place_of(cell));
-    if (point >= 0) view->window.values[point] = wound_cell_code(cell);
+    if (point >= 0) view->window.values[point] = (float)wound_cell_code(cell);
 }
 
 /* A probe reads the fields up to and including the damage. */
@@ -76,13 +76,16 @@ enum { WOUND_PROBE_FIELDS = FIELD_DAMAGE + 1 };
 typedef struct {
     wound_world world;
     const tela_point *patches;
-    float *values;
+    int64_t *values; /* a double's bits from its owner and 0 from other ranks, which add up */
 } wound_probing;
 
 TELA_RULE void wound_read_probe(const wound_probing *job, int64_t index)
 {
-    job->values[index] = wound_field_at(&job->world, (int)(index % WOUND_PROBE_FIELDS),
-                                        job->patches[index / WOUND_PROBE_FIELDS]);
+    const tela_point patch = job->patches[index / WOUND_PROBE_FIELDS];
+    const int field = (int)(index % WOUND_PROBE_FIELDS);
+    job->values[index] = wound_owns(&job->world, patch)
+                             ? tela_double_bits(wound_field_at(&job->world, field, patch))
+                             : 0;
 }
 
 /* ---- The hash ---- */
@@ -104,6 +107,7 @@ TELA_RULE void wound_hash_listed(const wound_world *world, int64_t index, uint64
 TELA_RULE void wound_hash_plain(const wound_world *world, int64_t word, uint64_t *sum)
 {
     const tela_point start = wound_word_start(&world->plan, word);
+    if (!wound_owns(world, start)) return;
     TELA_EACH_BIT(n, world->bids.sites[word].held[TELA_PLAIN])
         *sum += wound_cell_hash(wound_resting_cell(FIBROBLAST, wound_along(start, n), 0));
 }

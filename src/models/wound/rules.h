@@ -67,7 +67,8 @@ enum {
     CELL_LASTING = 15, /* a mask of those; the rest say what became of it in a step */
     CELL_DEAD = 16,
     CELL_DIVIDES = 32,
-    CELL_NEWBORN = 64
+    CELL_NEWBORN = 64,
+    CELL_GUEST = 128 /* it came from another rank's box */
 };
 
 /* A life so long that a float does not notice a step. */

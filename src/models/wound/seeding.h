@@ -71,6 +71,7 @@ TELA_RULE void wound_seed_word(const wound_seeding *job, int64_t word, int64_t *
 {
     const wound_world *world = &job->world;
     const tela_point start = wound_word_start(&world->plan, word);
+    if (!wound_owns(world, start)) return;
     uint32_t groups[GROUPS] = {0, 0, 0, 0};
     wound_draw_groups(job, start, groups);
 
@@ -90,9 +91,14 @@ TELA_RULE void wound_seed_word(const wound_seeding *job, int64_t word, int64_t *
             world->moved[place++] = wound_first_cell(world, group, wound_along(start, n));
 }
 
+TELA_RULE void wound_merge_placed(const wound_world *world, const int64_t *count)
+{
+    tela_contribute(&world->tally->placed, *count);
+}
+
 TELA_RULE void wound_merge_seeding(const wound_seeding *job, const int64_t *plain_count)
 {
-    tela_contribute(&job->world.tally->plain_placed, *plain_count);
+    wound_merge_placed(&job->world, plain_count);
 }
 
 #endif

@@ -10,27 +10,59 @@ static bool in_zone(const void *context, tela_point patch)
            wound_patch_kind(anatomy, patch.x, patch.y) == TISSUE;
 }
 
-static tela_status start_chemicals(wound_state *wound, tela_error *error)
+static tela_status start_chemicals(wound_state *wound, int events, const tela_chemical_rates *rates,
+                                   tela_error *error)
 {
-    const tela_diffusion_layout layout = wound_diffusion_layout(wound->config, &wound->anatomy);
-    TELA_TRY(tela_diffusion_create(wound->device, wound->partition, &layout, 0, &wound->diffusion,
-                                   error));
+    const tela_diffusion_layout layout =
+        wound_diffusion_layout(wound->config, &wound->anatomy, events);
+    const int reach = 0; /* a cell senses and secretes only where it stands */
+    TELA_TRY(tela_diffusion_create(wound->device, wound->partition, &layout, reach,
+                                   &wound->diffusion, error));
+    TELA_TRY(tela_diffusion_set_rates(wound->diffusion, rates, error));
     return tela_diffusion_watch(wound->diffusion, wound->anatomy.zone.span, in_zone,
                                 &wound->anatomy, error);
 }
 
+static void lay_out_box(wound_state *wound)
+{
+    const tela_partition *partition = wound->partition;
+    const wound_anatomy *anatomy = &wound->anatomy;
+    const int move = wound_longest_move_ever(wound->config, anatomy);
+    const tela_span box = tela_own_box(partition),
+                    window = tela_partition_around(partition, partition->rank, 2 * move);
+    wound->world.plan = wound_plan_over(anatomy, window);
+    wound->world.tiles = tela_tiles_over(box, anatomy->plan.dimensions);
+    wound->world.keeps_plain = wound_keeps_plain(wound->config, anatomy);
+    wound->capillary_patches = wound_capillaries_in(anatomy, box);
+}
+
+tela_status wound_start_empty(wound_state *wound, tela_moment moment, tela_error *error)
+{
+    tela_diffusion_destroy(wound->diffusion);
+    wound->diffusion = NULL;
+    wound_release_world(wound);
+
+    wound->steps = moment.steps;
+    wound->divisions = 0;
+    wound->world.rng = (tela_rng){(uint64_t)wound->config->seed, (uint32_t)moment.steps};
+    lay_out_box(wound);
+    tela_chemical_rates rates[CHEMICALS];
+    wound_set_params(wound, wound_params_after(wound->config, moment.events - 1), rates);
+    TELA_TRY(wound_reserve_world(wound, error));
+    return start_chemicals(wound, moment.events, rates, error);
+}
+
 static tela_status place_cells(wound_state *wound, tela_error *error)
 {
-    const double *agents = wound->anatomy.agents;
-    const double listed = agents[NEUTROPHIL] + agents[MACROPHAGE] +
-                          (wound->world.keeps_plain ? 0 : agents[FIBROBLAST]);
+    const int first_listed = wound->world.keeps_plain ? GROUP_FIBROBLASTS + 1 : 0;
+    const double listed = wound_cells_in(&wound->anatomy, wound->world.tiles.box, first_listed);
     TELA_TRY(wound_reserve_cells(wound, tela_ample(listed), error));
     wound_seeding seeding = {.world = wound->world};
     memcpy(seeding.up_to, wound->anatomy.up_to, sizeof seeding.up_to);
     TELA_TRY(
         wound->kernels->seed(wound->device, &seeding, wound_word_count(&wound->world.plan), error));
     TELA_TRY(wound_fetch_tally(wound, error));
-    wound->plain = wound->tally.plain_placed;
+    wound->plain = wound->tally.placed;
     return TELA_OK;
 }
 
@@ -47,12 +79,6 @@ tela_status wound_create(const tela_context *context, void **state, tela_error *
     wound->series = context->series;
     wound->kernels = TELA_PICK_KERNELS(device, wound_kernels);
     wound->anatomy = wound_anatomy_of(params);
-
-    wound_world *world = &wound->world;
-    world->rng.seed = (uint64_t)config->seed;
-    world->plan = wound->anatomy.plan;
-    world->tiles = tela_tiles_over(world->plan.size, world->plan.dimensions);
-    world->keeps_plain = wound_keeps_plain(config, &wound->anatomy);
     return wound_start_series(wound, error);
 }
 
@@ -60,9 +86,7 @@ tela_status wound_start(void *state, tela_error *error)
 {
     wound_state *wound = state;
     const wound_params *params = wound->config->params;
-    TELA_TRY(wound_reserve_world(wound, error));
-    TELA_TRY(start_chemicals(wound, error));
-    TELA_TRY(wound_set_params(wound, params, error));
+    TELA_TRY(wound_start_empty(wound, (tela_moment){0}, error));
     TELA_TRY(place_cells(wound, error));
     TELA_TRY(wound_cut_region(wound, &wound->anatomy.zone, params->wound.severity, true, error));
     return wound_add_row(wound, error);
@@ -74,6 +98,6 @@ void wound_destroy(void *state)
     if (!wound) return;
     tela_diffusion_destroy(wound->diffusion);
     tela_series_free(&wound->history);
-    free(wound->probe_readings);
+    free(wound->sums);
     free(wound);
 }

@@ -7,9 +7,13 @@
 #include "models/wound/rates.h"
 
 typedef struct {
+    /* These five are of this rank's box. */
     wound_world world;
     wound_tally tally; /* as last fetched */
     int64_t plain;     /* cells */
+    double capillary_patches;
+    int64_t injured_told; /* how many patches were, when other ranks last heard; or -1 */
+
     int64_t steps, divisions;
 
     const tela_config *config;
@@ -21,13 +25,14 @@ typedef struct {
     tela_diffusion *diffusion;
     tela_series *series;
     tela_series history; /* the same with a row for every step, from which results are read */
-    float *probe_readings;
+    int64_t *sums;       /* over the ranks, for a row */
 
     /* On the device. */
     wound_bid_run *runs;
     int32_t *sort_scratch;
     tela_point *probes;
-    float *probe_values;
+    int64_t *probe_values;
+    wound_outbox outbox;
 } wound_state;
 
 /* check.c */
@@ -41,19 +46,47 @@ bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int pr
 /* start.c */
 tela_status wound_create(const tela_context *context, void **state, tela_error *error);
 tela_status wound_start(void *state, tela_error *error);
+/* Drops any state, and builds a box with no cell, zone or chemical, as it stands at `moment`. */
+tela_status wound_start_empty(wound_state *wound, tela_moment moment, tela_error *error);
 void wound_destroy(void *state);
 
 /* step.c */
 tela_status wound_advance(void *state, int64_t steps, int64_t *done, tela_error *error);
 tela_status wound_act(void *state, const tela_event *event, tela_error *error);
-tela_status wound_set_params(wound_state *wound, const wound_params *params, tela_error *error);
+/* Also gives the rates that the chemicals should be set to. */
+void wound_set_params(wound_state *wound, const wound_params *params,
+                      tela_chemical_rates rates[CHEMICALS]);
 /* The cells must be in `moved`. */
 tela_status wound_cut_region(wound_state *wound, const tela_region *region, double severity,
                              bool is_zone, tela_error *error);
 
+/* border.c. With one rank these do nothing. */
+/* After a change of the box or the rules. */
+void wound_draw_border(wound_state *wound);
+/* The border bids, and other ranks are told. */
+tela_status wound_send_bids(wound_state *wound, wound_auction auction, tela_error *error);
+/* One round, after all of this rank's cells have bid. */
+tela_status wound_admit_guests(wound_state *wound, tela_error *error);
+/* Once the bids are settled. */
+tela_status wound_count_gone(wound_state *wound, tela_error *error);
+/* One round, which each step needs before it. The ranks learn what is held and injured around their
+ * boxes, and add up `sums`. */
+tela_status wound_share_borders(wound_state *wound, int64_t *sums, int count, tela_error *error);
+
+/* save.c and load.c */
+enum { TABLE_TOTALS, TABLE_FIBROBLASTS, TABLE_CELLS, TABLE_INJURIES, TABLE_CHEMICALS, TABLES };
+extern const tela_table wound_tables[TABLES + 1];
+tela_status wound_save(void *state, tela_sink sink, tela_error *error);
+tela_status wound_load(void *state, tela_moment moment, tela_source source, tela_error *error);
+
+/* work.c */
+tela_sharing wound_sharing(const tela_device *device);
+tela_status wound_weigh(void *state, tela_loads *loads, tela_error *error);
+
 /* storage.c */
 double wound_memory_estimate(const tela_config *config, const wound_anatomy *anatomy);
 tela_status wound_reserve_world(wound_state *wound, tela_error *error);
+void wound_release_world(wound_state *wound);
 tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error);
 tela_status wound_reserve_contest(wound_state *wound, tela_error *error);
 tela_status wound_clear_tally(wound_state *wound, tela_error *error);
@@ -63,6 +96,7 @@ tela_status wound_fetch_tally(wound_state *wound, tela_error *error);
 /* columns.c */
 int wound_column_count(const tela_config *config);
 tela_status wound_start_series(wound_state *wound, tela_error *error);
+/* At time zero and after each step. It holds the round of wound_share_borders. */
 tela_status wound_add_row(wound_state *wound, tela_error *error);
 
 /* fields.c */

@@ -11,18 +11,25 @@ static tela_status move_cells(wound_state *wound, tela_error *error)
     const wound_world *world = &wound->world;
     const double daughters = (double)wound->tally.cells.count[CELLS_ACTIVE + FIBROBLAST];
     const double recruits =
-        fmin(wound_most_recruitment(&world->rules), 1) * wound->anatomy.capillary_patches;
+        fmin(wound_most_recruitment(&world->rules), 1) * wound->capillary_patches;
     TELA_TRY(
         wound_reserve_cells(wound, world->cell_count + daughters + tela_ample(recruits), error));
 
     const int halo =
-        tela_max((int)wound_longest_move(&world->rules), tela_diffusion_halo(wound->diffusion));
-    const wound_auction auction = {world, &wound->tally, tela_blocks_over(&world->tiles, halo),
-                                   wound->runs};
+        tela_max(wound_longest_move(&world->rules), tela_diffusion_halo(wound->diffusion));
+    const wound_auction auction = {world,
+                                   &wound->tally,
+                                   tela_blocks_over(&world->tiles, halo),
+                                   wound->runs,
+                                   wound->tally.patches.count[PATCHES_CLOTTED] > 0,
+                                   .inner = true};
+    TELA_TRY(wound_send_bids(wound, auction, error));
     TELA_TRY(wound->kernels->bid(device, &auction, error));
+    TELA_TRY(wound_admit_guests(wound, error));
     TELA_TRY(wound_fetch_tally(wound, error));
     TELA_TRY(wound_reserve_contest(wound, error));
-    return wound->kernels->settle(device, &auction, error);
+    TELA_TRY(wound->kernels->settle(device, &auction, error));
+    return wound_count_gone(wound, error);
 }
 
 /* Once the patches have been counted: makes `cells` from `moved` and from the plain cells that now
@@ -58,7 +65,8 @@ static tela_status take_stock(wound_state *wound, tela_error *error)
     TELA_TRY(wound_fetch_tally(wound, error));
     const int64_t *cells = wound->tally.cells.count;
     wound->world.cell_count = (int32_t)(cells[NEUTROPHIL] + cells[MACROPHAGE] + cells[FIBROBLAST]);
-    wound->plain += cells[CELLS_UNLISTED] - wound->tally.patches.count[PLAIN_ON_DAMAGE];
+    wound->plain += cells[CELLS_UNLISTED] - wound->tally.patches.count[PLAIN_ON_DAMAGE] -
+                    wound->tally.plain_gone;
     return wound_clear_tally(wound, error);
 }
 
@@ -76,7 +84,6 @@ static tela_status step(wound_state *wound, tela_error *error)
     TELA_TRY(tela_diffusion_step(wound->diffusion, sources, error));
     TELA_TRY(take_stock(wound, error));
 
-    wound->divisions += wound->tally.cells.count[CELLS_BORN];
     world->rng.step = (uint32_t)++wound->steps;
     return TELA_OK;
 }
@@ -93,14 +100,24 @@ tela_status wound_advance(void *state, int64_t steps, int64_t *done, tela_error 
 
 /* ---- Events ---- */
 
-tela_status wound_set_params(wound_state *wound, const wound_params *params, tela_error *error)
+void wound_set_params(wound_state *wound, const wound_params *params,
+                      tela_chemical_rates rates[CHEMICALS])
 {
     wound->params = params;
     wound->world.rules = wound_rules_of(params, &wound->anatomy);
-    tela_chemical_rates rates[CHEMICALS];
+    wound_draw_border(wound);
     for (int c = 0; c < CHEMICALS; c++)
         rates[c] = wound_chemical_rates(params, &wound->world.rules, c);
-    return tela_diffusion_set_rates(wound->diffusion, rates, error);
+}
+
+static tela_status change_params(wound_state *wound, const tela_event *event, tela_error *error)
+{
+    const int events = (int)(event - wound->config->events) + 1;
+    const tela_diffusion_layout layout =
+        wound_diffusion_layout(wound->config, &wound->anatomy, events);
+    tela_chemical_rates rates[CHEMICALS];
+    wound_set_params(wound, event->params, rates);
+    return tela_diffusion_refine(wound->diffusion, &layout, rates, error);
 }
 
 tela_status wound_cut_region(wound_state *wound, const tela_region *region, double severity,
@@ -125,12 +142,13 @@ tela_status wound_act(void *state, const tela_event *event, tela_error *error)
     wound_world *world = &wound->world;
     tela_region region = {0};
     if (event->act == TELA_EVENT_SET)
-        TELA_TRY(wound_set_params(wound, event->params, error));
+        TELA_TRY(change_params(wound, event, error));
     else
         region = wound_event_region(wound->params, &world->plan, event);
     /* The cells stay where they are, so the list is its own outcome. */
     wound_cell *cells = world->cells;
     world->cells = world->moved;
     world->moved = cells;
-    return wound_cut_region(wound, &region, 1, false, error);
+    TELA_TRY(wound_cut_region(wound, &region, 1, false, error));
+    return wound_share_borders(wound, NULL, 0, error);
 }

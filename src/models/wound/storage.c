@@ -31,8 +31,10 @@ double wound_memory_estimate(const tela_config *config, const wound_anatomy *ana
 {
     const wound_plan *plan = &anatomy->plan;
     const wound_rules rules = wound_rules_of(config->params, anatomy);
-    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy);
-    const tela_tiles tiles = tela_tiles_over(plan->size, plan->dimensions);
+    int events = 0;
+    while (events < config->event_count && config->events[events].at < config->duration) events++;
+    const tela_diffusion_layout layout = wound_diffusion_layout(config, anatomy, events);
+    const tela_tiles tiles = tela_tiles_over(plan->window, plan->dimensions);
     const double *agents = anatomy->agents,
                  cells = agents[NEUTROPHIL] + agents[MACROPHAGE] + agents[FIBROBLAST];
     const double plain = wound_keeps_plain(config, anatomy) ? agents[FIBROBLAST] : 0;
@@ -56,22 +58,26 @@ double wound_memory_estimate(const tela_config *config, const wound_anatomy *ana
     return lattice + 1.25 * lists + stored * stored_patch_bytes() + tela_diffusion_bytes(&layout);
 }
 
-/* Fills in which patches of a layer are tissue, and lists its capillaries. */
-static void map_layer(const wound_anatomy *anatomy, const tela_tiles *tiles, uint32_t *tissue,
-                      tela_bucket *columns, uint8_t *capillaries)
+static void map_tissue(const wound_anatomy *anatomy, const wound_plan *plan)
+{
+    for (int y = plan->window.from[1]; y < plan->window.to[1]; y++)
+        for (int x = 0; x < plan->size[0]; x++)
+            if (wound_patch_kind(anatomy, x, y) == TISSUE)
+                plan->tissue[wound_flat(plan, (tela_point){x, y, 0}) / TELA_WORD] |=
+                    tela_site_bit(x);
+}
+
+static void list_capillaries(const wound_plan *plan, const tela_tiles *tiles, tela_bucket *columns,
+                             uint8_t *capillaries)
 {
     int32_t listed = 0;
     for (int column = 0; column < tiles->count[0] * tiles->count[1]; column++) {
         const tela_span span = tela_tile_span(tiles, column);
         columns[column].start = listed;
         for (int y = span.from[1]; y < span.to[1]; y++)
-            for (int x = span.from[0]; x < span.to[0]; x++) {
-                const int kind = wound_patch_kind(anatomy, x, y);
-                if (kind == TISSUE)
-                    tissue[y * anatomy->plan.words + x / TELA_WORD] |= tela_site_bit(x);
-                if (kind == CAPILLARY)
+            for (int x = tela_max(span.from[0], plan->epithelium); x < span.to[0]; x++)
+                if (!wound_is_tissue(plan, (tela_point){x, y, 0}))
                     capillaries[listed++] = (uint8_t)(y % TELA_TILE * TELA_TILE + x % TELA_TILE);
-            }
         columns[column].count = listed - columns[column].start;
     }
 }
@@ -80,16 +86,20 @@ static tela_status store_layer(wound_state *wound, tela_error *error)
 {
     wound_world *world = &wound->world;
     const char *label = "the map of the tissue";
-    const size_t words = (size_t)world->plan.size[1] * (size_t)world->plan.words;
+    const size_t words = (size_t)wound_layer_words(&world->plan);
     const size_t column_count = (size_t)world->tiles.count[0] * (size_t)world->tiles.count[1];
-    const size_t capillary_count = (size_t)(wound->anatomy.capillary_patches / world->plan.size[2]);
-    uint32_t *tissue = calloc(words, sizeof *tissue);
-    tela_bucket *columns = calloc(column_count, sizeof *columns);
+    const size_t capillary_count = (size_t)wound->capillary_patches /
+                                   (size_t)tela_max(1, tela_span_length(&world->tiles.box, 2));
+    uint32_t *tissue = calloc(words + 1, sizeof *tissue);
+    tela_bucket *columns = calloc(column_count + 1, sizeof *columns);
     uint8_t *capillaries = calloc(capillary_count + 1, 1);
     tela_status status =
         tissue && columns && capillaries ? TELA_OK : tela_out_of_memory(error, label);
     if (status == TELA_OK) {
-        map_layer(&wound->anatomy, &world->tiles, tissue, columns, capillaries);
+        wound_plan on_host = world->plan;
+        on_host.tissue = tissue;
+        map_tissue(&wound->anatomy, &on_host);
+        list_capillaries(&on_host, &world->tiles, columns, capillaries);
         status = tela_device_store(wound->device, &world->plan.tissue, tissue,
                                    words * sizeof *tissue, label, error);
     }
@@ -121,7 +131,7 @@ tela_status wound_reserve_world(wound_state *wound, tela_error *error)
                  strips = (size_t)tela_strip_count(&world->tiles);
     const char *label = "the tiles";
     if (wound_word_count(&world->plan) > UINT32_MAX)
-        return refuse_count(wound->anatomy.patches, "patches", error);
+        return refuse_count((double)tela_span_points(&world->plan.window), "patches", error);
     TELA_TRY(tela_device_reserve(device, &world->bids.sites,
                                  (size_t)wound_word_count(&world->plan) * sizeof(tela_sites),
                                  "the patches", error));
@@ -139,7 +149,33 @@ tela_status wound_reserve_world(wound_state *wound, tela_error *error)
                                  strips * (size_t)world->tiles.layers * sizeof(wound_bid_run),
                                  label, error));
     TELA_TRY(tela_device_reserve(device, &world->tally, sizeof(wound_tally), "the counts", error));
+    if (device->comm->ranks > 1)
+        TELA_TRY(tela_device_reserve(device, &world->injured_beyond,
+                                     (size_t)wound_word_count(&world->plan) * sizeof(uint32_t),
+                                     "the border", error));
     return store_layer(wound, error);
+}
+
+void wound_release_world(wound_state *wound)
+{
+    wound_world *world = &wound->world;
+    void *const arrays[] = {&world->plan.tissue,   &world->bids.sites,
+                            &world->bids.chains,   &world->bids.contestants,
+                            &world->plain_bids,    &world->cells,
+                            &world->moved,         &world->keys,
+                            &world->strips,        &world->tiles.slots,
+                            &world->tiles.owners,  &world->outlooks,
+                            &world->rows,          &world->matrix,
+                            &world->ledgers,       &world->columns,
+                            &world->capillaries,   &world->injured_beyond,
+                            &world->tally,         &wound->runs,
+                            &wound->sort_scratch,  &wound->outbox.crossings,
+                            &wound->outbox.errands};
+    for (int i = 0; i < TELA_COUNT(arrays); i++) tela_device_release(wound->device, arrays[i]);
+    *world = (wound_world){0};
+    wound->tally = (wound_tally){0};
+    wound->outbox = (wound_outbox){0};
+    wound->plain = 0;
 }
 
 tela_status wound_reserve_cells(wound_state *wound, double count, tela_error *error)

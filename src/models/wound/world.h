@@ -2,7 +2,10 @@
  *
  * A healthy patch stores only whether a cell holds it. Most cells are resting fibroblasts away from
  * damage, which sense nothing and have no timers: those are plain (space/bids.h), and the rest are
- * listed. Only tiles that may be injured store their patches. */
+ * listed. Only tiles that may be injured store their patches.
+ *
+ * A rank has the tiles and cells of its own box. Its sites cover a window that is two moves wider,
+ * so that whoever bids against one of its cells comes from a site (border.h). */
 #ifndef TELA_WOUND_WORLD_H
 #define TELA_WOUND_WORLD_H
 
@@ -13,11 +16,12 @@
 /* A cell's coordinates have 16 bits. */
 enum { WOUND_LONGEST_AXIS = 65535 };
 
-/* What kind each patch is, which does not depend on z. */
+/* Where each patch's site is, and its kind, which does not depend on z. */
 typedef struct {
     int size[3], dimensions;
-    int epithelium; /* patches deep */
-    int words;      /* of 32 patches, in a row along x */
+    int epithelium;   /* patches deep */
+    tela_span window; /* the patches that have sites, in the order that the whole world would */
+    int words;        /* of 32 patches, in a row along x */
     int row_sites, layer_sites;
     uint32_t *tissue; /* [y][word]: a bit for each patch of tissue */
 } wound_plan;
@@ -87,11 +91,14 @@ typedef struct {
 
 /* What the loops tell the host. */
 typedef struct {
-    int64_t added;        /* to the list, after its `cell_count` */
-    int64_t plain_placed; /* at time zero */
-    int64_t plain_bids;   /* room taken in that array */
+    int64_t added;      /* to the list, after its `cell_count` */
+    int64_t placed;     /* plain cells at time zero, or all cells on loading */
+    int64_t plain_bids; /* room taken in that array */
     int64_t clashes, contestants;
+    int64_t crossings, errands; /* for other ranks, whether or not there was room for them */
+    int64_t plain_gone;         /* to other ranks */
     int64_t hash;
+    int32_t fault; /* in the records being loaded */
     wound_cell_census cells;
     wound_patch_census patches;
     /* The rest is not cleared with each step. */
@@ -126,6 +133,10 @@ typedef struct {
     tela_bucket *columns;
     uint8_t *capillaries;
 
+    /* No cell of these strips can meet another rank's. With one rank they are all the strips. */
+    tela_span inner;
+    uint32_t *injured_beyond; /* by word of sites, within a move of other ranks' boxes */
+
     wound_tally *tally;
 } wound_world;
 
@@ -144,10 +155,15 @@ TELA_RULE bool wound_inside(const wound_plan *plan, tela_point patch)
            ((unsigned)patch.z < (unsigned)plan->size[2]);
 }
 
-/* A patch's place within its layer. */
+TELA_RULE bool wound_owns(const wound_world *world, tela_point patch)
+{
+    return tela_span_holds(&world->tiles.box, patch);
+}
+
+/* A patch's place within its layer of the window. */
 TELA_RULE uint32_t wound_flat(const wound_plan *plan, tela_point patch)
 {
-    return (uint32_t)(patch.y * plan->row_sites + patch.x);
+    return (uint32_t)((patch.y - plan->window.from[1]) * plan->row_sites + patch.x);
 }
 
 TELA_RULE int64_t wound_layer_words(const wound_plan *plan)
@@ -157,12 +173,12 @@ TELA_RULE int64_t wound_layer_words(const wound_plan *plan)
 
 TELA_RULE int64_t wound_word_count(const wound_plan *plan)
 {
-    return plan->size[2] * wound_layer_words(plan);
+    return tela_span_length(&plan->window, 2) * wound_layer_words(plan);
 }
 
 TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
 {
-    return (int64_t)patch.z * plan->layer_sites + wound_flat(plan, patch);
+    return (int64_t)(patch.z - plan->window.from[2]) * plan->layer_sites + wound_flat(plan, patch);
 }
 
 /* The inverse. There are fewer than 2^32 words, and so short a division is several times quicker.
@@ -170,9 +186,10 @@ TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
 TELA_RULE tela_point wound_site_patch(const wound_plan *plan, int64_t site)
 {
     const uint32_t word = (uint32_t)(site >> TELA_WORD_BITS), row = word / (uint32_t)plan->words;
+    const uint32_t rows = (uint32_t)(plan->window.to[1] - plan->window.from[1]);
     const tela_point patch = {
         (int)(word % (uint32_t)plan->words * TELA_WORD + (site & (TELA_WORD - 1))),
-        (int)(row % (uint32_t)plan->size[1]), (int)(row / (uint32_t)plan->size[1])};
+        plan->window.from[1] + (int)(row % rows), plan->window.from[2] + (int)(row / rows)};
     return patch;
 }
 
@@ -236,6 +253,15 @@ TELA_RULE bool wound_is_injured(const wound_world *world, int64_t stored)
     return stored >= 0 && wound_row_at(world, stored)->injured & wound_row_bit(stored);
 }
 
+/* For any patch within a move of the box. */
+TELA_RULE bool wound_is_injured_near(const wound_world *world, tela_point patch)
+{
+    if (wound_owns(world, patch))
+        return wound_is_injured(world, tela_stored_at(&world->tiles, patch));
+    const int64_t site = wound_site(&world->plan, patch);
+    return (world->injured_beyond[site >> TELA_WORD_BITS] & tela_site_bit(site)) != 0;
+}
+
 /* The hyaluronan is a line of memory away, so it is read only if it `matters`. */
 TELA_RULE wound_ground wound_ground_at(const wound_world *world, tela_point patch, bool matters)
 {
@@ -273,6 +299,17 @@ TELA_RULE wound_cell wound_resting_cell(int kind, tela_point patch, float life)
     const wound_cell cell = {
         0, 0, (uint16_t)(kind == FIBROBLAST ? FIBROBLAST | CELL_RESIDENT : kind), life, 0};
     return wound_placed(cell, patch);
+}
+
+/* A loop over strips has this many items for each, which take its rows or its cells in turn. */
+enum { WOUND_TURNS = 64 };
+
+/* The first patch of a row of a span that covers x. */
+TELA_RULE tela_point wound_row_start(const tela_span *span, int row)
+{
+    const int length = span->to[1] - span->from[1];
+    const tela_point start = {0, span->from[1] + row % length, span->from[2] + row / length};
+    return start;
 }
 
 /* The first of `count` new places in the list, or -1 if they do not fit. The host then fails. */

@@ -1,4 +1,6 @@
+tela_ranks_test(border tela_run 2 3 7)
 tela_test(pictures tela_models)
+tela_test(records tela_run)
 tela_test(results tela_models)
 target_compile_definitions(test_models_wound_results PRIVATE SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
 add_test(NAME models/wound/results_of_reference COMMAND test_models_wound_results reference)

@@ -223,12 +223,14 @@ def test_results_do_not_depend_on_the_series(tela):
     assert sparse.summary["results"] == tela.run(BLOCK).summary["results"]
 
 
-def test_a_slower_diffusion_counts_only_if_it_happens(tela):
+def test_a_slower_diffusion_changes_nothing_until_it_happens(tela):
     event = "events=[{at: %s, set: {chemicals.tnf.diffusivity: 200 um^2/min}}]"
-    never = tela.run(BLOCK, event % "9 d")
-    assert never.summary["state_hash"] == tela.run(BLOCK).summary["state_hash"]
-    assert "finer grid" not in never.stderr
-    assert "finer grid" in tela.run(BLOCK, event % "9 h").stderr
+    usual, never, slowed = (tela.run(BLOCK, *e) for e in ([], [event % "9 d"], [event % "9 h"]))
+    assert never.summary["state_hash"] == usual.summary["state_hash"]
+    assert slowed.summary["state_hash"] != usual.summary["state_hash"]
+    before = usual.series["time_h"] <= 9
+    for column, values in usual.series.items():
+        assert np.array_equal(slowed.series[column][before], values[before]), column
 
 
 def test_a_block_too_thin_to_hold_its_signals_is_pointed_out(tela):
