@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 tela_status tela_path_format(tela_path *path, tela_error *error, const char *format, ...)
@@ -37,16 +38,93 @@ bool tela_file_put(int descriptor, const void *bytes, size_t count)
     return true;
 }
 
+tela_status tela_file_read(const char *path, tela_onlooker onlooker, tela_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return tela_file_fail(error, "read", path);
+    tela_status status = TELA_OK;
+    char piece[1 << 16];
+    for (ssize_t count = 1; count != 0 && status == TELA_OK;) {
+        count = read(descriptor, piece, sizeof piece);
+        if (count < 0 && errno != EINTR) status = tela_file_fail(error, "read", path);
+        if (count > 0) status = onlooker.see(onlooker.context, piece, (size_t)count, error);
+    }
+    (void)close(descriptor); /* it was only read */
+    return status;
+}
+
+tela_status tela_file_sync(const char *path, tela_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return tela_file_fail(error, "write", path);
+    /* Some file systems cannot do this for a folder, and say so in these two ways. */
+    const bool done = fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+    const tela_status status = done ? TELA_OK : tela_file_fail(error, "write", path);
+    (void)close(descriptor); /* it was only read */
+    return status;
+}
+
+bool tela_is_folder(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+bool tela_file_is(const char *path, const char *other)
+{
+    struct stat one, two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
+           one.st_ino == two.st_ino;
+}
+
+/* ---- Whole files ---- */
+
+typedef struct {
+    const char *path;
+    tela_path partial;
+    int descriptor;
+    tela_onlooker onlooker;
+} new_file;
+
+static tela_status start_file(const char *path, new_file *file, tela_error *error)
+{
+    *file = (new_file){.path = path};
+    TELA_TRY(tela_path_format(&file->partial, error, "%s" TELA_PARTIAL, path));
+    file->descriptor = open(file->partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return file->descriptor < 0 ? tela_file_fail(error, "write", path) : TELA_OK;
+}
+
+static tela_status add_to_file(void *context, const void *bytes, size_t count, tela_error *error)
+{
+    const new_file *file = context;
+    if (!tela_file_put(file->descriptor, bytes, count))
+        return tela_file_fail(error, "write", file->path);
+    const tela_onlooker onlooker = file->onlooker;
+    return onlooker.see ? onlooker.see(onlooker.context, bytes, count, error) : TELA_OK;
+}
+
+static tela_status finish_file(const new_file *file, tela_status status, tela_error *error)
+{
+    if (close(file->descriptor) != 0 && status == TELA_OK)
+        status = tela_file_fail(error, "write", file->path);
+    return tela_file_publish(file->partial.text, file->path, status, error);
+}
+
 tela_status tela_file_write(const char *path, const void *bytes, size_t count, tela_error *error)
 {
-    tela_path partial;
-    TELA_TRY(tela_path_format(&partial, error, "%s" TELA_PARTIAL, path));
-    const int descriptor = open(partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0) return tela_file_fail(error, "write", path);
-    tela_status status = TELA_OK;
-    if (!tela_file_put(descriptor, bytes, count)) status = tela_file_fail(error, "write", path);
-    if (close(descriptor) != 0 && status == TELA_OK) status = tela_file_fail(error, "write", path);
-    return tela_file_publish(partial.text, path, status, error);
+    new_file file;
+    TELA_TRY(start_file(path, &file, error));
+    return finish_file(&file, add_to_file(&file, bytes, count, error), error);
+}
+
+tela_status tela_file_copy(const char *source, const char *target, tela_onlooker onlooker,
+                           tela_error *error)
+{
+    new_file file;
+    TELA_TRY(start_file(target, &file, error));
+    file.onlooker = onlooker;
+    const tela_onlooker copier = {add_to_file, &file};
+    return finish_file(&file, tela_file_read(source, copier, error), error);
 }
 
 tela_status tela_file_publish(const char *partial, const char *path, tela_status status,

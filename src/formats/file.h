@@ -23,6 +23,26 @@ void tela_file_blame(tela_error *error, const char *action, const char *path);
 /* Writes all of `bytes` to a descriptor, or returns false with errno set. */
 bool tela_file_put(int descriptor, const void *bytes, size_t count);
 
+/* Sees a file's bytes a piece at a time. */
+typedef struct {
+    tela_status (*see)(void *context, const void *bytes, size_t count, tela_error *error);
+    void *context;
+} tela_onlooker;
+
+tela_status tela_file_read(const char *path, tela_onlooker onlooker, tela_error *error);
+
+/* Creates or replaces `target`, as tela_file_write does. `onlooker` may be zeros. */
+tela_status tela_file_copy(const char *source, const char *target, tela_onlooker onlooker,
+                           tela_error *error);
+
+/* Waits until a file, or a folder's list of names, would outlast a loss of power. */
+tela_status tela_file_sync(const char *path, tela_error *error);
+
+bool tela_is_folder(const char *path);
+
+/* Whether both exist, and are the same file or folder. */
+bool tela_file_is(const char *path, const char *other);
+
 /* Creates or replaces `path`. After a failure it is as it was before. */
 tela_status tela_file_write(const char *path, const void *bytes, size_t count, tela_error *error);
 

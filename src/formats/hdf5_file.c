@@ -1,0 +1,177 @@
+#include "formats/hdf5_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { METADATA_BYTES = 1 << 16 };
+
+/* HDF5 has state of its own, which only some builds of it guard against other threads. */
+#ifndef H5_HAVE_THREADSAFE
+static pthread_mutex_t alone = PTHREAD_MUTEX_INITIALIZER;
+#endif
+
+tela_hdf5_turn tela_hdf5_enter(void)
+{
+#ifndef H5_HAVE_THREADSAFE
+    (void)pthread_mutex_lock(&alone); /* a plain mutex cannot fail */
+#endif
+    tela_hdf5_turn turn = {0};
+    turn.silenced = H5Eget_auto2(H5E_DEFAULT, &turn.print, &turn.data) >= 0 &&
+                    H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    errno = 0; /* so that tela_hdf5_blame gives no stale reason */
+    return turn;
+}
+
+tela_status tela_hdf5_leave(tela_hdf5_turn turn, tela_status status)
+{
+    if (turn.silenced) (void)H5Eset_auto2(H5E_DEFAULT, turn.print, turn.data); /* it just worked */
+#ifndef H5_HAVE_THREADSAFE
+    (void)pthread_mutex_unlock(&alone);
+#endif
+    return status;
+}
+
+/* ---- Files ---- */
+
+/* HDF5 fails where it cannot lock, as on many clusters, and no one writes to a file that is read.
+ */
+static hid_t without_locks(void)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    if (access >= 0)
+        (void)H5Pset_file_locking(access, false, true); /* else it locks, which mostly works */
+#endif
+    return access;
+}
+
+hid_t tela_hdf5_open(const char *path)
+{
+    const hid_t access = without_locks();
+    if (access < 0) return H5I_INVALID_HID;
+    const hid_t id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    (void)H5Pclose(access); /* it is only in memory */
+    return id;
+}
+
+void tela_hdf5_blame(const tela_hdf5_file *file, tela_error *error)
+{
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+        tela_file_blame(error, "write", file->path.text);
+    else
+        tela_error_format(error, "cannot write \"%.350s\": HDF5 reported an error",
+                          file->path.text);
+}
+
+tela_status tela_hdf5_reserve(tela_hdf5_file *file, size_t bytes, tela_error *error)
+{
+    hsize_t used = 0;
+    if (file->id >= 0 && H5Fget_filesize(file->id, &used) < 0) return tela_hdf5_fail(file, error);
+    const off_t needed = (off_t)(used + bytes + METADATA_BYTES);
+    if (needed <= file->reserved) return TELA_OK;
+#ifndef __APPLE__
+    do {
+        errno = posix_fallocate(file->descriptor, file->reserved, needed - file->reserved);
+    } while (errno == EINTR);
+    const bool unsupported = errno == EINVAL || errno == EOPNOTSUPP;
+    if (errno != 0 && !unsupported) return tela_file_fail(error, "write", file->path.text);
+#endif
+    file->reserved = needed;
+    return TELA_OK;
+}
+
+tela_status tela_hdf5_create(const char *path, size_t user_bytes, tela_hdf5_file *file,
+                             tela_error *error)
+{
+    *file = (tela_hdf5_file){.id = H5I_INVALID_HID, .descriptor = -1};
+    TELA_TRY(tela_path_format(&file->path, error, "%s", path));
+    TELA_TRY(tela_path_format(&file->partial, error, "%s" TELA_PARTIAL, path));
+    file->descriptor = open(file->partial.text, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file->descriptor < 0) return tela_file_fail(error, "write", path);
+
+    /* Creating the file writes to it already, and empties it of this first reservation. */
+    TELA_TRY(tela_hdf5_reserve(file, 0, error));
+    file->reserved = 0;
+    const hid_t access = without_locks(), layout = H5Pcreate(H5P_FILE_CREATE);
+    if (access >= 0 && layout >= 0 && H5Pset_userblock(layout, user_bytes) >= 0)
+        file->id = H5Fcreate(file->partial.text, H5F_ACC_TRUNC, layout, access);
+    if (access >= 0) (void)H5Pclose(access); /* these two are only in memory */
+    if (layout >= 0) (void)H5Pclose(layout);
+    return file->id < 0 ? tela_hdf5_fail(file, error) : tela_hdf5_reserve(file, 0, error);
+}
+
+tela_status tela_hdf5_close(tela_hdf5_file *file, tela_status status, tela_error *error)
+{
+    if (file->id < 0) return status;
+    hsize_t used = 0;
+    if (status == TELA_OK &&
+        (H5Fflush(file->id, H5F_SCOPE_LOCAL) < 0 || H5Fget_filesize(file->id, &used) < 0))
+        status = tela_hdf5_fail(file, error);
+    if (H5Fclose(file->id) < 0 && status == TELA_OK) status = tela_hdf5_fail(file, error);
+    file->id = H5I_INVALID_HID;
+    if (status == TELA_OK && ftruncate(file->descriptor, (off_t)used) != 0)
+        status = tela_file_fail(error, "write", file->path.text);
+    return status;
+}
+
+tela_status tela_hdf5_publish(tela_hdf5_file *file, tela_status status, tela_error *error)
+{
+    if (file->descriptor < 0) return status;
+    if (close(file->descriptor) != 0 && status == TELA_OK)
+        status = tela_file_fail(error, "write", file->path.text);
+    file->descriptor = -1;
+    return tela_file_publish(file->partial.text, file->path.text, status, error);
+}
+
+/* ---- Attributes ---- */
+
+hid_t tela_hdf5_string_type(size_t length)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    if (type < 0 || (H5Tset_size(type, length > 0 ? length : 1) >= 0 &&
+                     H5Tset_strpad(type, H5T_STR_NULLPAD) >= 0))
+        return type;
+    (void)H5Tclose(type); /* it is only in memory */
+    return H5I_INVALID_HID;
+}
+
+bool tela_hdf5_set(hid_t owner, const char *name, hid_t type, hsize_t count, const void *data)
+{
+    const hid_t space = count > 0 ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
+    if (space < 0) return false;
+    const hid_t attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    bool ok = attribute >= 0 && H5Awrite(attribute, type, data) >= 0;
+    if (attribute >= 0 && H5Aclose(attribute) < 0) ok = false;
+    return H5Sclose(space) >= 0 && ok;
+}
+
+bool tela_hdf5_set_string(hid_t owner, const char *name, const char *string)
+{
+    const hid_t type = tela_hdf5_string_type(strlen(string));
+    if (type < 0) return false;
+    const bool ok = tela_hdf5_set(owner, name, type, 0, string);
+    return H5Tclose(type) >= 0 && ok;
+}
+
+static bool set_note(hid_t owner, const char *name, const json_t *note)
+{
+    if (json_is_string(note)) return tela_hdf5_set_string(owner, name, json_string_value(note));
+    if (json_is_real(note)) {
+        const double real = json_real_value(note);
+        return tela_hdf5_set(owner, name, H5T_NATIVE_DOUBLE, 0, &real);
+    }
+    int64_t whole[3] = {json_integer_value(note)};
+    if (json_is_integer(note)) return tela_hdf5_set(owner, name, H5T_NATIVE_INT64, 0, whole);
+    for (size_t i = 0; i < 3; i++) whole[i] = json_integer_value(json_array_get(note, i));
+    return json_array_size(note) == 3 && tela_hdf5_set(owner, name, H5T_NATIVE_INT64, 3, whole);
+}
+
+bool tela_hdf5_set_notes(hid_t owner, json_t *notes)
+{
+    for (void *at = json_object_iter(notes); at; at = json_object_iter_next(notes, at))
+        if (!set_note(owner, json_object_iter_key(at), json_object_iter_value(at))) return false;
+    return true;
+}

@@ -1,0 +1,63 @@
+/* What snapshots and checkpoints share: calling HDF5 quietly, and making a file on a disk that may
+ * fill up. */
+#ifndef TELA_FORMATS_HDF5_FILE_H
+#define TELA_FORMATS_HDF5_FILE_H
+
+#include <hdf5.h>
+#include <jansson.h>
+#include <sys/types.h>
+
+#include "formats/file.h"
+
+/* Every call of HDF5, and of the functions below, comes between these two. They keep it from
+ * printing, and from other threads. The second returns `status`. */
+typedef struct {
+    H5E_auto2_t print;
+    void *data;
+    bool silenced;
+} tela_hdf5_turn;
+
+tela_hdf5_turn tela_hdf5_enter(void);
+tela_status tela_hdf5_leave(tela_hdf5_turn turn, tela_status status);
+
+/* For reading. Negative on failure. */
+hid_t tela_hdf5_open(const char *path);
+
+/* A file that is being written under a partial name. */
+typedef struct {
+    tela_path path, partial;
+    hid_t id;
+    int descriptor; /* the same file */
+    off_t reserved;
+} tela_hdf5_file;
+
+/* HDF5 leaves the first `user_bytes` alone: 0, or a power of two from 512. *file is for
+ * tela_hdf5_close and then tela_hdf5_publish even after a failure. */
+tela_status tela_hdf5_create(const char *path, size_t user_bytes, tela_hdf5_file *file,
+                             tela_error *error);
+
+/* HDF5 cannot close a file on a full disk, and then crashes as the process exits. So the space for
+ * each write is claimed first, here, where running out does no harm. */
+tela_status tela_hdf5_reserve(tela_hdf5_file *file, size_t bytes, tela_error *error);
+
+/* Words a failed call, and has the value TELA_IO. */
+#define tela_hdf5_fail(file, error) (tela_hdf5_blame((file), (error)), TELA_IO)
+
+void tela_hdf5_blame(const tela_hdf5_file *file, tela_error *error);
+
+/* Each takes the status so far. After the first only `descriptor` is open. */
+tela_status tela_hdf5_close(tela_hdf5_file *file, tela_status status, tela_error *error);
+tela_status tela_hdf5_publish(tela_hdf5_file *file, tela_status status, tela_error *error);
+
+/* Of fixed length and with no terminator, the only kind that every VTK reads. The caller closes it.
+ */
+hid_t tela_hdf5_string_type(size_t length);
+
+/* A `count` of 0 means a scalar. */
+bool tela_hdf5_set(hid_t owner, const char *name, hid_t type, hsize_t count, const void *data);
+bool tela_hdf5_set_string(hid_t owner, const char *name, const char *string);
+
+/* An attribute for each string, number and list of three whole numbers. */
+bool tela_hdf5_set_notes(hid_t owner, json_t *notes);
+
+#endif
