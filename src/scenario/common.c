@@ -18,7 +18,7 @@ static const tela_param probe[] = {
 static const tela_param output[] = {
     {TELA_KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step", TELA_POSITIVE, .words = automatic},
     {TELA_KEY(tela_output, fields, EITHER), "end", "s", "time between snapshots, or one at the end, or none", TELA_POSITIVE, .words = field_words},
-    {TELA_KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; this release takes only never", TELA_POSITIVE, .words = checkpoint_words},
+    {TELA_KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; with any, there is also one at the end", TELA_POSITIVE, .words = checkpoint_words},
     {TELA_KEY(tela_output, region, SHAPE), "auto", "", "what a snapshot covers; auto is where something has happened", .words = region_words, .children = tela_shape_table},
     {TELA_KEY(tela_output, stride, EITHER), "auto", "", "a snapshot keeps one point in this many along each axis", TELA_POSITIVE | TELA_WHOLE, 1e9, automatic},
     {TELA_KEY(tela_output, include, LIST), "[]", "", "names of the fields in a snapshot; none means all", .children = field_name, .item_size = sizeof(const char *)},

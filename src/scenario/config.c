@@ -4,13 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scenario/amend.h"
 #include "scenario/dialect.h"
 #include "scenario/input.h"
 #include "scenario/scenario.h"
 #include "scenario/store.h"
 
-/* Applies the file or an override. The config outlives the scenario, so it takes a copy. */
-static tela_status apply_copy(const tela_editor *editor, tela_setting *root, const tela_node *node)
+/* Applies the file or an override. The config outlives the scenario, so it takes a copy. If
+ * `live` is not NULL, it gets what is for live keys. */
+static tela_status apply_copy(const tela_editor *editor, tela_setting *root, const tela_node *node,
+                              tela_node *live)
 {
     const char *name = node->origin.source;
     const char *source = tela_arena_string(editor->arena, name, strlen(name));
@@ -19,7 +22,8 @@ static tela_status apply_copy(const tela_editor *editor, tela_setting *root, con
     /* What nobody gave is blamed on the file as a whole. */
     const tela_origin whole = root->origin.source ? root->origin : (tela_origin){source, 0};
     root->origin = whole;
-    TELA_TRY(tela_setting_apply(editor, root, copy->key, copy));
+    TELA_TRY(live ? tela_amend_sort(editor, root, copy, live)
+                  : tela_setting_apply(editor, root, copy->key, copy));
     root->origin = whole;
     return TELA_OK;
 }
@@ -27,7 +31,7 @@ static tela_status apply_copy(const tela_editor *editor, tela_setting *root, con
 /* An override in either spelling. `import` gathers what a dialect says besides values. */
 static tela_status apply_override(const tela_editor *editor, tela_setting *root,
                                   const tela_dialect *dialect, tela_import import,
-                                  const tela_node *node)
+                                  const tela_node *node, tela_node *live)
 {
     tela_node entries = {.kind = TELA_NODE_MAP, .origin = node->origin, .text = ""};
     import.origin = node->origin;
@@ -35,7 +39,7 @@ static tela_status apply_override(const tela_editor *editor, tela_setting *root,
     bool known = false;
     if (dialect) TELA_TRY(dialect->translate(&import, node, &known));
     if (known && entries.count == 0) return TELA_OK;
-    return apply_copy(editor, root, known ? &entries : node);
+    return apply_copy(editor, root, known ? &entries : node, live);
 }
 
 static tela_status keep_warnings(struct tela_config_store *store, const tela_node *warnings,
@@ -51,10 +55,10 @@ static tela_status keep_warnings(struct tela_config_store *store, const tela_nod
 
 static tela_status apply_all(const tela_editor *editor, struct tela_config_store *store,
                              const tela_scenario *scenario, const tela_dialect *dialect,
-                             const char **folder)
+                             const char **folder, tela_node *live)
 {
-    if (scenario->preset) TELA_TRY(apply_copy(editor, store->root, scenario->preset));
-    TELA_TRY(apply_copy(editor, store->root, scenario->file));
+    if (scenario->preset) TELA_TRY(apply_copy(editor, store->root, scenario->preset, NULL));
+    TELA_TRY(apply_copy(editor, store->root, scenario->file, NULL));
     if (scenario->folder) {
         *folder = tela_arena_string(editor->arena, scenario->folder, strlen(scenario->folder));
         if (!*folder) return tela_out_of_memory(editor->error, "a scenario");
@@ -63,7 +67,10 @@ static tela_status apply_all(const tela_editor *editor, struct tela_config_store
     const tela_import import = {editor->arena, editor->error, .warnings = &warnings,
                                 .folder = folder};
     for (const tela_node *node = scenario->overrides.first; node; node = node->next)
-        TELA_TRY(apply_override(editor, store->root, dialect, import, node));
+        TELA_TRY(apply_override(editor, store->root, dialect, import, node,
+                                scenario->under_way ? live : NULL));
+    if (live->count > 0)
+        TELA_TRY(tela_amend_add_event(editor, store->root, live, scenario->reached_s));
 
     const size_t count = (size_t)scenario->warnings.count + (size_t)warnings.count;
     store->warnings = tela_arena_take(editor->arena, count * sizeof *store->warnings);
@@ -78,7 +85,8 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
     const tela_editor editor = {.arena = &store->arena, .error = error};
     TELA_TRY(tela_settings_create(&editor, schema, &store->root));
     const char *folder = NULL;
-    TELA_TRY(apply_all(&editor, store, scenario, schema->dialect, &folder));
+    tela_node live = {0};
+    TELA_TRY(apply_all(&editor, store, scenario, schema->dialect, &folder, &live));
 
     tela_values *values = tela_arena_take(&store->arena, sizeof *values + schema->params_size);
     if (!values) return tela_out_of_memory(error, "a scenario");
@@ -93,10 +101,8 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
                                   .imported = scenario->preset != NULL,
                                   .folder = folder,
                                   .store = store};
-    if (values->output.checkpoint.word < 0)
-        return tela_config_fail(&store->config, "output.checkpoint", error,
-                                "this release cannot write checkpoints; use \"never\"");
-    return tela_timeline_build(&store->config, 0, error);
+    TELA_TRY(tela_timeline_build(&store->config, 0, error));
+    return live.count > 0 ? tela_amend_drop_idle_event(&store->config, error) : TELA_OK;
 }
 
 static void destroy_store(struct tela_config_store *store)

@@ -301,12 +301,19 @@ tela_status tela_document_read(tela_arena *arena, const char *bytes, size_t coun
                                tela_origin start, tela_node **root, tela_error *error)
 {
     TELA_TRY(tela_document_check_size(count, start.source, error));
+    return tela_document_read_any_size(arena, bytes, count, start, root, error);
+}
+
+tela_status tela_document_read_any_size(tela_arena *arena, const char *bytes, size_t count,
+                                        tela_origin start, tela_node **root, tela_error *error)
+{
+    const size_t shares = count > TELA_MOST_FILE_BYTES ? 2 + count / TELA_MOST_FILE_BYTES : 1;
     tela_text clean = {0};
     tela_text_add_clean(&clean, bytes, count);
     document_reader reader = {.text = clean.data,
                               .start = start,
                               .arena = arena,
-                              .arena_limit = arena->bytes + TELA_MOST_TREE_BYTES,
+                              .arena_limit = arena->bytes + shares * TELA_MOST_TREE_BYTES,
                               .error = error};
     if (clean.failed || !yaml_parser_initialize(&reader.parser)) {
         tela_text_free(&clean);

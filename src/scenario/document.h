@@ -21,4 +21,8 @@ tela_status tela_document_check_size(size_t count, const char *source, tela_erro
 tela_status tela_document_read(tela_arena *arena, const char *bytes, size_t count,
                                tela_origin start, tela_node **root, tela_error *error);
 
+/* The same without the limit on bytes. That on the tree grows with them. */
+tela_status tela_document_read_any_size(tela_arena *arena, const char *bytes, size_t count,
+                                        tela_origin start, tela_node **root, tela_error *error);
+
 #endif

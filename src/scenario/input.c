@@ -17,8 +17,9 @@ static tela_status read_file_node(tela_scenario *scenario, const char *bytes, si
     const char *source = tela_arena_string(&scenario->arena, name, strlen(name));
     if (!source) return tela_out_of_memory(error, "a scenario");
     tela_node *root = NULL;
-    TELA_TRY(
-        tela_document_read(&scenario->arena, bytes, count, (tela_origin){source, 1}, &root, error));
+    if (!scenario->under_way) TELA_TRY(tela_document_check_size(count, source, error));
+    TELA_TRY(tela_document_read_any_size(&scenario->arena, bytes, count, (tela_origin){source, 1},
+                                         &root, error));
     if (root->kind == TELA_NODE_EMPTY)
         return tela_fail_at(((tela_origin){source, 0}), error,
                             "the scenario is empty; start it with a line \"model: NAME\"");
@@ -48,6 +49,17 @@ tela_status tela_scenario_parse(const char *text, const char *name, tela_scenari
     tela_scenario *created = calloc(1, sizeof *created);
     if (!created) return tela_out_of_memory(error, "a scenario");
     if (!name) name = "scenario";
+    return deliver(created, read_file_node(created, text, strlen(text), name, error), scenario);
+}
+
+tela_status tela_scenario_resume(const char *text, const char *name, double reached_s,
+                                 tela_scenario **scenario, tela_error *error)
+{
+    *scenario = NULL;
+    tela_scenario *created = calloc(1, sizeof *created);
+    if (!created) return tela_out_of_memory(error, "a scenario");
+    created->under_way = true;
+    created->reached_s = reached_s;
     return deliver(created, read_file_node(created, text, strlen(text), name, error), scenario);
 }
 

@@ -9,6 +9,8 @@ struct tela_scenario {
     tela_arena arena;
     const tela_node *file; /* a mapping */
     tela_node overrides;   /* its children, in order, each under its dotted key */
+    bool under_way;        /* its run has got to `reached_s` */
+    double reached_s;
     /* Only for a file in a dialect: */
     const tela_node *preset; /* the defaults of its form, which apply first */
     tela_node warnings;

@@ -10,6 +10,11 @@
 tela_status tela_scenario_read(const char *path, const tela_schema *const *schemas,
                                tela_scenario **scenario, tela_error *error);
 
+/* tela_scenario_parse for YAML that a run wrote, which may be of any size. The run has got to
+ * `reached_s`, so overrides of live keys become an event at that time. */
+tela_status tela_scenario_resume(const char *text, const char *name, double reached_s,
+                                 tela_scenario **scenario, tela_error *error);
+
 /* Finds the scenario's `model` among `names`, which ends with NULL. */
 tela_status tela_scenario_model(const tela_scenario *scenario, const char *const *names, int *index,
                                 tela_error *error);
@@ -24,6 +29,11 @@ tela_status tela_config_schedule(tela_config *config, double step_s, tela_error 
 
 /* The first step that starts at or after `time_s`. */
 int64_t tela_step_at(double time_s, double step_s);
+
+/* Refuses `config` if its first `steps` steps would not be those of `earlier`. Both are of one
+ * model, and scheduled. Any two paths count as the same. */
+tela_status tela_config_check_past(const tela_config *earlier, const tela_config *config,
+                                   int64_t steps, double step_s, tela_error *error);
 
 /* Appends YAML that gives the same config again, with every default filled in. */
 void tela_config_write(const tela_config *config, tela_text *yaml);

@@ -119,8 +119,7 @@ static void bad_output_keys_are_refused(void **state)
         {"output.stride: 0", "a.yaml:2: output.stride: must be above zero"},
         {"output.include: [[a]]",
          "a.yaml:2: output.include.0: cannot be a list of 1; expected a name"},
-        {"output.checkpoint: 1 d",
-         "a.yaml:2: output.checkpoint: this release cannot write checkpoints; use \"never\""}};
+        {"output.checkpoint: 0 d", "a.yaml:2: output.checkpoint: must be above zero"}};
     assert_refusals(rows);
 }
 
