@@ -163,10 +163,11 @@ typedef struct {
 
 typedef struct {
     tela_options sim;
-    const char *folder; /* required */
+    const char *folder; /* tela_run requires it */
     bool force;         /* replace the results of an earlier run in `folder` */
     /* Called between batches of steps, several times a second. Returning false ends the run with
-     * TELA_STOPPED, after the folder has been completed with the results so far. */
+     * TELA_STOPPED, after a checkpoint and the results so far have been written. Under MPI it is
+     * called on every rank, and any may end the run. */
     bool (*progress)(void *user, const tela_progress *progress);
     void *user; /* passed to `progress` */
 } tela_run_options;
@@ -176,6 +177,17 @@ typedef struct {
  * for a person to read. */
 tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,
                      tela_error *error);
+
+typedef struct {
+    const char *key, *value; /* as tela_scenario_set takes them */
+} tela_override;
+
+/* Goes on with the run in `folder` from its last whole checkpoint, or else from the start, and ends
+ * as tela_run does. Overrides may change the duration, the output and the events to come, and those
+ * of live keys become an event at the checkpoint's time. If options->folder is not NULL the run
+ * branches into that, and `folder` is only read. `options` may be NULL. */
+tela_status tela_resume(const char *folder, const tela_override *overrides, int override_count,
+                        const tela_run_options *options, char **text, tela_error *error);
 
 #ifdef __cplusplus
 }

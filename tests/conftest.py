@@ -4,7 +4,9 @@ import csv
 import itertools
 import json
 import os
+import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,19 @@ ROOT = Path(__file__).resolve().parent.parent
 # Tests use more threads than there may be free cores, and threads that spin while they wait then
 # make a run many times slower.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+# Open MPI 4 and 5 need leave to run as root and on more ranks than cores. MPICH ignores these.
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+for name, value in MPI_ENVIRONMENT.items():
+    os.environ.setdefault(name, value)
+# Ranks that wait for each other for ever are ended by their launcher after this many seconds.
+os.environ.setdefault("MPIEXEC_TIMEOUT", "600")
 
 
 @dataclass(frozen=True)
@@ -47,15 +62,21 @@ class Tela:
         self.scratch = scratch
         self._numbers = itertools.count(1)
 
-    def command(self, *arguments: object) -> list[str]:
-        return [str(self.program), *map(str, arguments)]
+    def command(self, *arguments: object, ranks: int | None = None) -> list[str]:
+        """With `ranks` it starts under mpirun, for which a test needs the `mpi` fixture."""
+        # MPI frees little when it ends, which a build with AddressSanitizer would report.
+        launcher = ["env", "ASAN_OPTIONS=detect_leaks=0", "mpirun", "-n", str(ranks)]
+        return [*(launcher if ranks else []), str(self.program), *map(str, arguments)]
 
-    def __call__(self, *arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
+    def __call__(
+        self, *arguments: object, ranks: int | None = None, **options: Any
+    ) -> subprocess.CompletedProcess[str]:
         """Calls it with any arguments. `options` are those of subprocess.run."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.run(
-            self.command(*arguments), cwd=self.scratch, text=True, check=False, **options
-        )
+        if ranks:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        command = self.command(*arguments, ranks=ranks)
+        return subprocess.run(command, cwd=self.scratch, text=True, check=False, **options)
 
     def refusal(self, *arguments: object, status: int = 2) -> str:
         """Insists that it fails with one line, prints nothing else and leaves no file behind."""
@@ -82,6 +103,7 @@ class Tela:
         *overrides: str,
         device: str = "cpu",
         threads: int | None = 1,
+        ranks: int | None = None,
         seed: int | None = None,
         flags: tuple[str, ...] = (),
     ) -> Run:
@@ -90,13 +112,41 @@ class Tela:
         Each override is "key=value". With `threads=None` the program uses every core.
         """
         folder = self.scratch / f"run-{next(self._numbers)}"
-        arguments = [f"--out={folder}", f"--device={device}", *flags]
-        arguments += [f"--set={override}" for override in overrides]
+        words = ["run", self.scenario(scenario), f"--out={folder}", *flags]
+        if seed is not None:
+            overrides = (*overrides, f"seed={seed}")
+        return self._finish(folder, words, overrides, device, threads, ranks)
+
+    def resume(
+        self,
+        folder: Path,
+        *overrides: str,
+        branch: bool = False,
+        device: str = "cpu",
+        threads: int | None = 1,
+        ranks: int | None = None,
+        flags: tuple[str, ...] = (),
+    ) -> Run:
+        """Resumes a run in its folder, or branches into a new one, and insists that it succeeds."""
+        words = ["resume", folder, *flags]
+        if branch:
+            folder = self.scratch / f"run-{next(self._numbers)}"
+            words.append(f"--out={folder}")
+        return self._finish(folder, words, overrides, device, threads, ranks)
+
+    def _finish(
+        self,
+        folder: Path,
+        words: Sequence[object],
+        overrides: Sequence[str],
+        device: str,
+        threads: int | None,
+        ranks: int | None,
+    ) -> Run:
+        arguments = [f"--device={device}", *(f"--set={override}" for override in overrides)]
         if threads is not None:
             arguments.append(f"--threads={threads}")
-        if seed is not None:
-            arguments.append(f"--seed={seed}")
-        done = self("run", self.scenario(scenario), *arguments)
+        done = self(*words, *arguments, ranks=ranks)
         assert done.returncode == 0, done.stderr
         return Run.read(folder, done.stdout, done.stderr)
 
@@ -130,6 +180,15 @@ def shared() -> Path:
     if not path.is_dir():
         pytest.skip(f"there is no reference data at {path}")
     return path
+
+
+@pytest.fixture(scope="session")
+def mpi(program: Path) -> None:
+    """Skips a test unless the program can run on several ranks."""
+    if "with MPI" not in Tela(program, ROOT)("--version").stdout:
+        pytest.skip("this build has no MPI")
+    if not shutil.which("mpirun"):
+        pytest.skip("there is no mpirun")
 
 
 @pytest.fixture(scope="session")

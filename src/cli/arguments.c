@@ -15,6 +15,8 @@ static const struct {
     bool needs_operand;
 } commands[COMMAND_NONE] = {
     [COMMAND_RUN] = {"run", "SCENARIO", "Simulate a scenario and write its run folder", true},
+    [COMMAND_RESUME] = {"resume", "DIR",
+                        "Go on with a run from its last checkpoint, or branch from it", true},
     [COMMAND_CHECK] = {"check", "SCENARIO",
                        "Validate a scenario, and print its size, memory, disk and derived numbers",
                        true},
@@ -25,6 +27,7 @@ static const struct {
 
 enum {
     RUN = 1 << COMMAND_RUN,
+    RESUME = 1 << COMMAND_RESUME,
     CHECK = 1 << COMMAND_CHECK,
     DESCRIBE = 1 << COMMAND_DESCRIBE,
     BARE = 1 << COMMAND_NONE,
@@ -33,6 +36,7 @@ enum {
 
 typedef enum {
     FLAG_OUT,
+    FLAG_BRANCH,
     FLAG_SET,
     FLAG_SEED,
     FLAG_DEVICE,
@@ -54,19 +58,22 @@ static const struct {
     const char *help;
 } flags[FLAGS] = {
     [FLAG_OUT] = {"--out", "DIR", RUN, "the run folder (default: runs/NAME for NAME.yaml)"},
-    [FLAG_SET] = {"--set", "KEY=VALUE", RUN | CHECK,
+    [FLAG_BRANCH] = {"--out", "DIR2", RESUME, "branch into this folder, and leave DIR as it is"},
+    [FLAG_SET] = {"--set", "KEY=VALUE", RUN | RESUME | CHECK,
                   "override a key, as in --set duration=2d; may be repeated"},
     [FLAG_SEED] = {"--seed", "N", RUN | CHECK, "the same as --set seed=N"},
-    [FLAG_DEVICE] = {"--device", "KIND", RUN | CHECK,
-                     "auto, cpu or cuda (default: auto for run, cpu for check)"},
-    [FLAG_THREADS] = {"--threads", "N", RUN | CHECK, "CPU threads (default: one for each core)"},
-    [FLAG_SIMD] = {"--simd", "LEVEL", RUN | CHECK,
+    [FLAG_DEVICE] = {"--device", "KIND", RUN | RESUME | CHECK,
+                     "auto, cpu or cuda (default: auto, but cpu for check)"},
+    [FLAG_THREADS] = {"--threads", "N", RUN | RESUME | CHECK,
+                      "CPU threads (default: one for each core)"},
+    [FLAG_SIMD] = {"--simd", "LEVEL", RUN | RESUME | CHECK,
                    "the widest vector instructions to use: baseline, avx2 or avx512"},
     [FLAG_MEMORY_LIMIT] =
-        {"--memory-limit", "SIZE", RUN | CHECK,
+        {"--memory-limit", "SIZE", RUN | RESUME | CHECK,
          "the most memory for the state, such as 4GB (default: all that is free)"},
-    [FLAG_FORCE] = {"--force", NULL, RUN, "replace the results of an earlier run in the folder"},
-    [FLAG_QUIET] = {"--quiet", NULL, RUN | CHECK, "print only warnings and errors"},
+    [FLAG_FORCE] = {"--force", NULL, RUN | RESUME,
+                    "replace the results of an earlier run in the folder"},
+    [FLAG_QUIET] = {"--quiet", NULL, RUN | RESUME | CHECK, "print only warnings and errors"},
     [FLAG_JSON] = {"--json", NULL, DESCRIBE, "print JSON"},
     [FLAG_MARKDOWN] = {"--markdown", NULL, DESCRIBE, "print Markdown"},
     [FLAG_HELP] = {"--help", NULL, ANY, "print this help"},
@@ -95,7 +102,7 @@ static tela_status add_override(cli_request *request, const char *key, size_t ke
 {
     char *copy = strndup(key, key_length);
     if (!copy) return tela_out_of_memory(error, "the arguments");
-    request->overrides[request->override_count++] = (cli_override){copy, value};
+    request->overrides[request->override_count++] = (tela_override){copy, value};
     return TELA_OK;
 }
 
@@ -163,7 +170,8 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
         TELA_TRY(choose("--simd level", value, levels, &index, error));
         request->sim.simd = (tela_simd)index;
         break;
-    case FLAG_OUT: request->folder = value; break;
+    case FLAG_OUT:
+    case FLAG_BRANCH: request->folder = value; break;
     case FLAG_FORCE: request->force = true; break;
     case FLAG_QUIET: request->quiet = true; break;
     case FLAG_JSON: request->format = TELA_FORMAT_JSON; break;
@@ -186,18 +194,18 @@ static tela_status find_flag(cli_command command, const char *word, cli_flag *fl
     const char *names[FLAGS + 1] = {NULL};
     cli_flag offered[FLAGS];
     int count = 0;
+    bool elsewhere = false, here = false;
     for (int i = 0; i < FLAGS; i++) {
-        if (takes(command, i)) {
-            offered[count] = (cli_flag)i;
-            names[count++] = flags[i].name;
-        } else if (strcmp(typed, flags[i].name) == 0) {
-            if (command == COMMAND_NONE)
-                return tela_fail(error, TELA_BAD_INPUT, "%s goes after a command; see tela --help",
-                                 typed);
-            return tela_fail(error, TELA_BAD_INPUT, "%s takes no %s; see tela %s --help",
-                             commands[command].name, typed, commands[command].name);
-        }
+        if (strcmp(typed, flags[i].name) == 0) *(takes(command, i) ? &here : &elsewhere) = true;
+        if (!takes(command, i)) continue;
+        offered[count] = (cli_flag)i;
+        names[count++] = flags[i].name;
     }
+    if (elsewhere && !here && command == COMMAND_NONE)
+        return tela_fail(error, TELA_BAD_INPUT, "%s goes after a command; see tela --help", typed);
+    if (elsewhere && !here)
+        return tela_fail(error, TELA_BAD_INPUT, "%s takes no %s; see tela %s --help",
+                         commands[command].name, typed, commands[command].name);
     int index = 0;
     TELA_TRY(choose("option", typed, names, &index, error));
     *flag = offered[index];
@@ -251,7 +259,7 @@ static tela_status read_operand(cli_request *request, const char *word, tela_err
 tela_status cli_parse(int count, char **words, cli_request *request, tela_error *error)
 {
     *request = (cli_request){.command = COMMAND_NONE,
-                             .overrides = calloc((size_t)count + 1, sizeof(cli_override))};
+                             .overrides = calloc((size_t)count + 1, sizeof(tela_override))};
     if (!request->overrides) return tela_out_of_memory(error, "the arguments");
     bool flags_ended = false;
     for (int at = 1; at < count; at++) {
@@ -264,8 +272,9 @@ tela_status cli_parse(int count, char **words, cli_request *request, tela_error 
     }
     if (request->help || request->version) return TELA_OK;
     if (request->command == COMMAND_NONE)
-        return tela_fail(error, TELA_BAD_INPUT,
-                         "give a command: run, check, example or describe; see tela --help");
+        return tela_fail(
+            error, TELA_BAD_INPUT,
+            "give a command: run, resume, check, example or describe; see tela --help");
     const char *name = commands[request->command].name;
     if (commands[request->command].needs_operand && !request->operand)
         return tela_fail(error, TELA_BAD_INPUT, "%s needs a %s; see tela %s --help", name,
@@ -275,7 +284,7 @@ tela_status cli_parse(int count, char **words, cli_request *request, tela_error 
 
 void cli_request_free(cli_request *request)
 {
-    for (int i = 0; i < request->override_count; i++) free(request->overrides[i].key);
+    for (int i = 0; i < request->override_count; i++) free((void *)request->overrides[i].key);
     free(request->overrides);
     *request = (cli_request){0};
 }
@@ -313,7 +322,7 @@ void cli_add_help(tela_text *text, cli_command command)
     tela_text_format(text,
                      "\n\nA first run:\n  tela example %s > first.yaml\n  tela run first.yaml\n\n"
                      "tela COMMAND --help lists a command's options.\n"
-                     "Exit status: 0 done, 2 bad input or usage, 3 stopped by a signal, 1 anything "
-                     "else.\n",
+                     "Exit status: 0 done, 2 bad input or usage, 3 stopped and resumable, "
+                     "1 anything else.\n",
                      tela_example_name(0));
 }

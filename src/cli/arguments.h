@@ -6,6 +6,7 @@
 
 typedef enum {
     COMMAND_RUN,
+    COMMAND_RESUME,
     COMMAND_CHECK,
     COMMAND_EXAMPLE,
     COMMAND_DESCRIBE,
@@ -13,16 +14,11 @@ typedef enum {
 } cli_command;
 
 typedef struct {
-    char *key;
-    const char *value;
-} cli_override;
-
-typedef struct {
     cli_command command;
     bool help, version;
-    const char *operand; /* the scenario, example or model */
+    const char *operand; /* the scenario, folder, example or model */
     const char *folder;
-    cli_override *overrides; /* in the order typed */
+    tela_override *overrides; /* in the order typed; it owns their keys */
     int override_count;
     tela_options sim;
     tela_format format;

@@ -5,6 +5,9 @@
 
 #include "cli/arguments.h"
 #include "cli/progress.h"
+#include "comm/comm.h"
+#include "comm/launch.h"
+#include "core/hash.h"
 #include "formats/file.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_BAD_INPUT, EXIT_STOPPED };
@@ -16,7 +19,7 @@ static tela_status load_scenario(const cli_request *request, tela_scenario **sce
     const tela_status status = tela_scenario_load(request->operand, scenario, error);
     if (status != TELA_OK) return status == TELA_IO ? TELA_BAD_INPUT : status;
     for (int i = 0; i < request->override_count; i++) {
-        const cli_override *override = &request->overrides[i];
+        const tela_override *override = &request->overrides[i];
         TELA_TRY(tela_scenario_set(*scenario, override->key, override->value, error));
     }
     return TELA_OK;
@@ -40,35 +43,59 @@ static tela_status default_folder(const tela_scenario *scenario, const char *sce
     return tela_path_format(folder, error, "runs/%.*s", (int)length, name);
 }
 
-static tela_status run_or_check(const cli_request *request, const tela_scenario *scenario,
-                                char **text, tela_error *error)
+/* Each rank reads the file for itself, and a machine may have a stale copy of its own. */
+static tela_status compare_scenarios(const cli_request *request, const tela_scenario *scenario,
+                                     tela_comm *comm, tela_error *error)
 {
-    cli_meter meter = cli_meter_create(request->quiet);
+    char *yaml = NULL;
+    TELA_TRY(tela_scenario_yaml(scenario, &yaml, error));
+    uint64_t own = 0;
+    for (const char *at = yaml; *at; at++) own = tela_hash(own, (uint8_t)*at);
+    tela_free(yaml);
+    uint64_t first = own;
+    TELA_TRY(tela_comm_broadcast(comm, &first, sizeof first, error));
+    if (first == own) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "%.300s: ranks 0 and %d read different scenarios; put the file where all "
+                     "machines share it",
+                     request->operand, comm->rank);
+}
+
+/* A file may be there for some ranks only, so they agree before any waits for another. */
+static tela_status run_or_check(const cli_request *request, tela_comm *comm,
+                                tela_run_options options, char **text, tela_error *error)
+{
+    const bool runs = request->command == COMMAND_RUN;
+    tela_scenario *scenario = NULL;
+    tela_path folder;
+    tela_status status = load_scenario(request, &scenario, error);
+    if (status == TELA_OK && runs && !options.folder) {
+        status = default_folder(scenario, request->operand, &folder, error);
+        options.folder = folder.text;
+    }
+    if (status == TELA_OK && comm->ranks > 1)
+        status = compare_scenarios(request, scenario, comm, error);
+    status = tela_comm_agree(comm, status, error);
+    if (status == TELA_OK)
+        status = runs ? tela_run(scenario, &options, text, error)
+                      : tela_scenario_check(scenario, &options.sim, text, error);
+    tela_scenario_destroy(scenario);
+    return status;
+}
+
+static tela_status simulate(const cli_request *request, tela_comm *comm, char **text,
+                            tela_error *error)
+{
+    cli_meter meter = cli_meter_create(request->quiet || comm->rank > 0);
     tela_run_options options = {request->sim, request->folder, request->force, cli_meter_update,
                                 &meter};
     options.sim.warn = cli_meter_warn;
     options.sim.user = &meter;
-    if (request->command == COMMAND_CHECK)
-        return tela_scenario_check(scenario, &options.sim, text, error);
-
-    tela_path folder;
-    if (!options.folder) {
-        TELA_TRY(default_folder(scenario, request->operand, &folder, error));
-        options.folder = folder.text;
-    }
-    cli_catch_signals();
-    const tela_status status = tela_run(scenario, &options, text, error);
+    const tela_status status = request->command == COMMAND_RESUME
+                                   ? tela_resume(request->operand, request->overrides,
+                                                 request->override_count, &options, text, error)
+                                   : run_or_check(request, comm, options, text, error);
     cli_meter_clear(&meter);
-    return status;
-}
-
-static tela_status use_scenario(const cli_request *request, char **text, tela_error *error)
-{
-    tela_scenario *scenario = NULL;
-    tela_status status = load_scenario(request, &scenario, error);
-    if (status == TELA_OK)
-        status = run_or_check(request, scenario, request->quiet ? NULL : text, error);
-    tela_scenario_destroy(scenario);
     return status;
 }
 
@@ -99,14 +126,21 @@ static tela_status add_example(tela_text *lines, const char *name, tela_error *e
 static void add_version(tela_text *lines)
 {
 #ifdef TELA_HAS_CUDA
-    tela_text_format(lines, "tela %s (CPU and CUDA)\n", tela_version());
+    const char *devices = "CPU and CUDA";
 #else
-    tela_text_format(lines, "tela %s (CPU only)\n", tela_version());
+    const char *devices = "CPU only";
 #endif
+#ifdef TELA_HAS_MPI
+    const char *ranks = "with MPI";
+#else
+    const char *ranks = "without MPI";
+#endif
+    tela_text_format(lines, "tela %s (%s, %s)\n", tela_version(), devices, ranks);
 }
 
 /* Does what was asked. *text is what to print, or stays NULL. */
-static tela_status carry_out(const cli_request *request, char **text, tela_error *error)
+static tela_status carry_out(const cli_request *request, tela_comm *comm, char **text,
+                             tela_error *error)
 {
     tela_text lines = {0};
     tela_status status = TELA_OK;
@@ -119,7 +153,7 @@ static tela_status carry_out(const cli_request *request, char **text, tela_error
     else if (request->command == COMMAND_DESCRIBE)
         return tela_describe(request->operand, request->format, text, error);
     else
-        return use_scenario(request, text, error);
+        return simulate(request, comm, request->quiet ? NULL : text, error);
     if (status == TELA_OK) status = tela_text_finish(&lines, text, error);
     tela_text_free(&lines);
     return status;
@@ -135,17 +169,46 @@ static int exit_status(tela_status status)
     }
 }
 
+/* Rank 0 speaks for all, and all end with the same status. `status` is that of reading the request.
+ */
+static tela_status take_part(const cli_request *request, tela_comm *comm, tela_status status,
+                             tela_error *error)
+{
+    char *text = NULL;
+    status = tela_comm_agree(comm, status, error);
+    if (status == TELA_OK) status = carry_out(request, comm, &text, error);
+    if (text && comm->rank == 0 && (fputs(text, stdout) == EOF || fflush(stdout) == EOF) &&
+        status == TELA_OK)
+        status = tela_fail(error, TELA_IO, "cannot write to standard output: %s", strerror(errno));
+    tela_free(text);
+    return tela_comm_agree(comm, status, error);
+}
+
+static tela_status complain(const tela_launch *launch, tela_status status, const tela_error *error)
+{
+    if (status != TELA_OK && launch->rank == 0) (void)fprintf(stderr, "tela: %s\n", error->message);
+    return status;
+}
+
 int main(int count, char **words)
 {
     cli_request request;
     tela_error error = {""};
-    char *text = NULL;
-    tela_status status = cli_parse(count, words, &request, &error);
-    if (status == TELA_OK) status = carry_out(&request, &text, &error);
-    if (text && (fputs(text, stdout) == EOF || fflush(stdout) == EOF) && status == TELA_OK)
-        status = tela_fail(&error, TELA_IO, "cannot write to standard output: %s", strerror(errno));
-    if (status != TELA_OK) (void)fprintf(stderr, "tela: %s\n", error.message);
-    tela_free(text);
+    const tela_status parsed = cli_parse(count, words, &request, &error);
+    if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME) cli_catch_signals();
+
+    tela_launch launch;
+    tela_status status = tela_launch_join(&launch, &error);
+    if (status == TELA_OK) {
+        tela_comm comm;
+        request.sim.communicator = launch.communicator;
+        status = tela_comm_open(launch.communicator, &comm, &error);
+        if (status == TELA_OK) status = take_part(&request, &comm, parsed, &error);
+        tela_comm_close(&comm);
+    }
     cli_request_free(&request);
-    return exit_status(status);
+    /* A launcher kills all ranks once one has failed, so the message comes before any leaves. */
+    (void)complain(&launch, status, &error);
+    const tela_status left = tela_launch_leave(&launch, &error);
+    return exit_status(status == TELA_OK ? complain(&launch, left, &error) : status);
 }

@@ -14,18 +14,20 @@
 static const double redraw_s = 0.1;
 static const double first_log_line_s = 5, longest_log_gap_s = 600;
 
-static volatile sig_atomic_t stop_asked, may_abort;
+static volatile sig_atomic_t stop_asked, timing, may_abort;
 
 static void on_signal(int number)
 {
     if (number == SIGALRM) {
         may_abort = 1;
+    } else if (number == SIGUSR1) {
+        stop_asked = 1; /* a scheduler's warning, so the SIGTERM that follows is still the first */
     } else if (may_abort) {
         (void)signal(number, SIG_DFL);
         (void)raise(number);
-    } else if (!stop_asked) {
+    } else if (!timing) {
         /* timeout(1) and schedulers send a signal twice over, which is not a user insisting. */
-        stop_asked = 1;
+        stop_asked = timing = 1;
         (void)alarm(1);
     }
 }
@@ -38,6 +40,7 @@ void cli_catch_signals(void)
     (void)sigemptyset(&action.sa_mask);
     (void)sigaction(SIGINT, &action, NULL);
     (void)sigaction(SIGTERM, &action, NULL);
+    (void)sigaction(SIGUSR1, &action, NULL);
     (void)sigaction(SIGALRM, &action, NULL);
     /* Under nohup(1) a run is meant to outlive its terminal. */
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) (void)sigaction(SIGHUP, &action, NULL);

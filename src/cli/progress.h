@@ -19,8 +19,8 @@ void cli_meter_warn(void *meter, const char *message);
 /* Takes the line off the terminal, so that something else can be printed. */
 void cli_meter_clear(cli_meter *meter);
 
-/* From now on SIGINT, SIGTERM and SIGHUP make cli_meter_update return false. Another, a second or
- * more later, ends the process. */
+/* From now on SIGINT, SIGTERM, SIGHUP and SIGUSR1 make cli_meter_update return false. A second of
+ * the first three, a second or more later, ends the process. */
 void cli_catch_signals(void);
 
 #endif

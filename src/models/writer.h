@@ -8,8 +8,12 @@
 typedef struct {
     const char *folder;  /* inside the run folder, or "." */
     const char *pattern; /* of their names, as a shell has them */
-    /* For a file that a user might have written too: how Tela's starts. Any other is renamed. */
+    /* For a file that a user might have written too: how Tela's starts. Any other is renamed.
+     * Only a scenario in the model's dialect gets such a file. */
     const char *mark;
+    /* The name's last "_" is followed by the step, from 0, after which the file shows the state. A
+     * resumed run keeps the earlier ones of these, and writes all other files again. */
+    bool numbered;
 } tela_own_files;
 
 /* A run, as its writer sees it. All of it outlives the writer. */
@@ -31,7 +35,8 @@ typedef struct tela_writer {
     /* Refuses what cannot be written, before any file is touched, and says how much would be. */
     tela_status (*check)(const tela_writing *run, double *disk_bytes, tela_error *error);
 
-    /* Called at time zero. *writer is for `close` even after a failure. */
+    /* Called at time zero, or with the series so far when a run resumes. *writer is for `close`
+     * even after a failure. */
     tela_status (*open)(const tela_writing *run, void **writer, tela_error *error);
 
     /* The most steps that may follow the first `done` before `record` must see the state. */

@@ -40,6 +40,10 @@ static void add_disk(tela_text *text, const tela_setup *setup)
                          tela_count_label(tela_window_points(window)).text);
     if (snapshots > 0 && window.stride > 1)
         tela_text_format(text, " at stride %" PRId64, window.stride);
+    const int64_t checkpoints = tela_setup_checkpoints(setup);
+    if (checkpoints > 0)
+        tela_text_format(text, ", %" PRId64 " checkpoint%s at a time", checkpoints,
+                         plural(checkpoints));
     tela_text_add(text, "\n");
 }
 

@@ -6,12 +6,14 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "core/number.h"
 #include "models/writer.h"
 
 /* The summary is first, so that a folder cleared only in part never looks complete. */
@@ -29,6 +31,67 @@ static bool holds(const tela_folder *folder, const char *name)
 {
     struct stat about;
     return fstatat(folder->lock, name, &about, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+tela_status tela_folder_make(const tela_folder *folder, const char *name, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, name, &path, error));
+    if (mkdir(path.text, 0777) == 0 || errno == EEXIST) return TELA_OK;
+    return tela_file_fail(error, "create the folder", path.text);
+}
+
+tela_status tela_folder_write(const tela_folder *folder, const char *name, const char *text,
+                              tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, name, &path, error));
+    return tela_file_write(path.text, text, strlen(text), error);
+}
+
+tela_status tela_folder_sync(const tela_folder *folder, const char *name, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(folder, name, &path, error));
+    return holds(folder, name) ? tela_file_sync(path.text, error) : TELA_OK;
+}
+
+/* ---- Names ---- */
+
+/* What follows `prefix`, or NULL if `name` is NULL or does not start with it. */
+static const char *after(const char *name, const char *prefix)
+{
+    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+/* The same for a step's name and `suffix`. */
+static const char *after_step(const char *name, const char *suffix, int64_t *step)
+{
+    const char *digits = after(name, TELA_STEP_PREFIX);
+    if (!digits || !tela_is_digit(digits[0])) return NULL;
+    char *end = NULL;
+    *step = strtoll(digits, &end, 10);
+    return after(end, suffix);
+}
+
+static bool is(const char *rest, const char *word)
+{
+    return rest && strcmp(rest, word) == 0;
+}
+
+static bool starts_with(const tela_folder *folder, const char *name, const char *mark)
+{
+    const int descriptor = openat(folder->lock, name, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    char start[64] = "";
+    const bool was_read = read(descriptor, start, sizeof start - 1) > 0;
+    (void)close(descriptor); /* it was only read */
+    return was_read && after(start, mark);
+}
+
+bool tela_folder_has_own_scenario(const tela_folder *folder)
+{
+    return starts_with(folder, TELA_SCENARIO_FILE, TELA_SCENARIO_MARK);
 }
 
 /* ---- The models' own files ---- */
@@ -66,6 +129,73 @@ static bool holds_any(const tela_folder *folder, const tela_own_files *files)
     return found;
 }
 
+bool tela_folder_was_imported(const tela_folder *folder)
+{
+    for (int i = 0; own_files(i); i++)
+        if (own_files(i)->mark && starts_with(folder, own_files(i)->pattern, own_files(i)->mark))
+            return true;
+    return false;
+}
+
+/* Whether a file shows the state from before `steps` steps. */
+static bool is_earlier(const tela_own_files *files, const char *name, int64_t steps)
+{
+    const char *number = files->numbered ? strrchr(name, '_') : NULL;
+    return number && strtoll(number + 1, NULL, 10) < steps - 1;
+}
+
+static tela_status copy_earlier(const tela_folder *source, const tela_folder *folder,
+                                const tela_own_files *files, const char *name, tela_error *error)
+{
+    tela_path from, to;
+    TELA_TRY(tela_path_format(&from, error, "%s/%s/%s", source->path.text, files->folder, name));
+    TELA_TRY(tela_path_format(&to, error, "%s/%s/%s", folder->path.text, files->folder, name));
+    TELA_TRY(tela_folder_make(folder, files->folder, error));
+    return tela_file_copy(from.text, to.text, (tela_onlooker){0}, error);
+}
+
+tela_status tela_folder_copy_own_files(const tela_folder *source, const tela_folder *folder,
+                                       int64_t steps, tela_error *error)
+{
+    tela_status status = TELA_OK;
+    for (int i = 0; status == TELA_OK && own_files(i); i++) {
+        const tela_own_files *files = own_files(i);
+        DIR *listing = list_folder(source, files->folder);
+        if (!listing) continue;
+        for (const char *name = NULL; status == TELA_OK && (name = next_match(listing, files));)
+            if (is_earlier(files, name, steps))
+                status = copy_earlier(source, folder, files, name, error);
+        (void)closedir(listing); /* it was only read */
+    }
+    return status;
+}
+
+/* ---- Checkpoints ---- */
+
+static int compare_steps(const void *left, const void *right)
+{
+    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps, tela_error *error)
+{
+    DIR *listing = list_folder(folder, TELA_CHECKPOINTS_FOLDER);
+    if (!listing)
+        return errno == ENOENT
+                   ? TELA_OK
+                   : tela_file_fail(error, "read the checkpoints in", folder->path.text);
+    tela_status status = TELA_OK;
+    for (const struct dirent *entry = NULL; status == TELA_OK && (entry = readdir(listing));) {
+        int64_t step = 0;
+        if (is(after_step(entry->d_name, TELA_CHECKPOINT_SUFFIX, &step), ""))
+            status = TELA_APPEND(steps, step, "the list of checkpoints", error);
+    }
+    (void)closedir(listing); /* it was only read */
+    if (steps->count > 0) qsort(steps->at, (size_t)steps->count, sizeof *steps->at, compare_steps);
+    return status;
+}
+
 /* ---- Claiming ---- */
 
 static tela_status make_folders(tela_folder *folder, tela_error *error)
@@ -86,10 +216,31 @@ static tela_status make_folders(tela_folder *folder, tela_error *error)
     return TELA_OK;
 }
 
-static tela_status lock_folder(tela_folder *folder, tela_error *error)
+static tela_status name_folder(const char *path, tela_folder *folder, tela_error *error)
+{
+    *folder = (tela_folder){.lock = -1};
+    if (!path[0]) return tela_fail(error, TELA_BAD_INPUT, "the run folder's name is empty");
+    TELA_TRY(tela_path_format(&folder->path, error, "%s", path));
+    for (size_t end = strlen(path) - 1; end > 0 && path[end] == '/'; end--)
+        folder->path.text[end] = '\0';
+    return TELA_OK;
+}
+
+static tela_status open_folder(tela_folder *folder, tela_error *error)
 {
     folder->lock = open(folder->path.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->lock < 0) return tela_file_fail(error, "use the folder", folder->path.text);
+    return folder->lock < 0 ? tela_file_fail(error, "use the folder", folder->path.text) : TELA_OK;
+}
+
+tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error *error)
+{
+    TELA_TRY(name_folder(path, folder, error));
+    return open_folder(folder, error);
+}
+
+static tela_status lock_folder(tela_folder *folder, tela_error *error)
+{
+    TELA_TRY(open_folder(folder, error));
     /* Any other failure is a network file system without locks, where a run must still work. */
     if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return TELA_OK;
     folder->made_at = 0; /* it is the other run's now */
@@ -109,6 +260,7 @@ static const char *name_in_the_way(const tela_folder *folder)
         if (holds_any(folder, files))
             return strcmp(files->folder, ".") == 0 ? files->pattern : files->folder;
     }
+    if (holds(folder, TELA_CHECKPOINTS_FOLDER)) return TELA_CHECKPOINTS_FOLDER;
     return holds(folder, TELA_FIELDS_FOLDER) ? TELA_FIELDS_FOLDER : NULL;
 }
 
@@ -124,11 +276,7 @@ static tela_status test_writing(const tela_folder *folder, tela_error *error)
 
 tela_status tela_folder_claim(const char *path, bool force, tela_folder *folder, tela_error *error)
 {
-    *folder = (tela_folder){.lock = -1};
-    if (!path[0]) return tela_fail(error, TELA_BAD_INPUT, "the run folder's name is empty");
-    TELA_TRY(tela_path_format(&folder->path, error, "%s", path));
-    for (size_t end = strlen(path) - 1; end > 0 && path[end] == '/'; end--)
-        folder->path.text[end] = '\0';
+    TELA_TRY(name_folder(path, folder, error));
     TELA_TRY(make_folders(folder, error));
     TELA_TRY(lock_folder(folder, error));
     const char *name = force ? NULL : name_in_the_way(folder);
@@ -162,44 +310,55 @@ void tela_folder_release(tela_folder *folder)
 
 /* ---- Clearing ---- */
 
-/* What follows `prefix`, or NULL if `name` is NULL or does not start with it. */
-static const char *after(const char *name, const char *prefix)
+/* What stays. */
+typedef struct {
+    bool checkpoints;
+    int64_t steps, last_snapshot;
+    const tela_own_files *files; /* those at hand */
+} keeping;
+
+typedef bool removal(const char *name, keeping kept);
+
+static bool checkpoint_goes(const char *name, keeping kept)
 {
-    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+    int64_t step = 0;
+    const char *rest = after_step(name, TELA_CHECKPOINT_SUFFIX, &step);
+    return is(rest, TELA_PARTIAL) ||
+           (!kept.checkpoints && (is(rest, "") || is(rest, TELA_DAMAGED)));
 }
 
-static bool is_snapshot_file(const char *name)
+static bool snapshot_goes(const char *name, keeping kept)
 {
+    int64_t step = INT64_MAX;
     const char *rest = after(name, TELA_SNAPSHOT_INDEX);
-    const char *step = after(name, TELA_SNAPSHOT_PREFIX);
-    const size_t digits = step ? strspn(step, "0123456789") : 0;
-    if (digits > 0) rest = after(step + digits, TELA_SNAPSHOT_SUFFIX);
-    return rest && (!rest[0] || strcmp(rest, TELA_PARTIAL) == 0);
+    if (!rest) rest = after_step(name, TELA_SNAPSHOT_SUFFIX, &step);
+    return is(rest, TELA_PARTIAL) || (is(rest, "") && step > kept.last_snapshot);
 }
 
-static tela_status remove_snapshots(const tela_folder *folder, tela_error *error)
+static bool own_file_goes(const char *name, keeping kept)
+{
+    return fnmatch(kept.files->pattern, name, 0) == 0 && !is_earlier(kept.files, name, kept.steps);
+}
+
+static tela_status remove_files(const tela_folder *folder, const char *inner, removal *goes,
+                                keeping kept, tela_error *error)
 {
     tela_path path;
-    TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER, &path, error));
+    TELA_TRY(tela_folder_path(folder, inner, &path, error));
     DIR *listing = opendir(path.text);
-    if (!listing) return errno == ENOENT ? TELA_OK : tela_file_fail(error, "read", path.text);
+    if (!listing)
+        return errno == ENOENT || errno == ENOTDIR ? TELA_OK
+                                                   : tela_file_fail(error, "read", path.text);
     tela_status status = TELA_OK;
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-        if (is_snapshot_file(entry->d_name) && unlinkat(dirfd(listing), entry->d_name, 0) != 0)
-            status = tela_file_fail(error, "remove the old snapshots in", path.text);
-    (void)closedir(listing); /* it was only read */
-    (void)rmdir(path.text);  /* it stays if it holds a user's files */
+    bool removed = false;
+    for (const struct dirent *entry = NULL; status == TELA_OK && (entry = readdir(listing));) {
+        if (!goes(entry->d_name, kept)) continue;
+        removed = unlinkat(dirfd(listing), entry->d_name, 0) == 0;
+        if (!removed) status = tela_file_fail(error, "remove the old results in", path.text);
+    }
+    (void)closedir(listing);             /* it was only read */
+    if (removed) (void)rmdir(path.text); /* it stays if it holds anything else */
     return status;
-}
-
-static bool starts_with(const tela_folder *folder, const char *name, const char *mark)
-{
-    const int descriptor = openat(folder->lock, name, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return false;
-    char start[64] = "";
-    const bool was_read = read(descriptor, start, sizeof start - 1) > 0;
-    (void)close(descriptor); /* it was only read */
-    return was_read && after(start, mark);
 }
 
 /* Renames NAME.SUFFIX to NAME.original.SUFFIX, unless Tela wrote it. */
@@ -220,26 +379,9 @@ static tela_status keep_users_file(const tela_folder *folder, const char *name, 
     return TELA_OK;
 }
 
-static tela_status remove_own_files(const tela_folder *folder, const tela_own_files *files,
-                                    const tela_device *device, tela_error *error)
-{
-    if (files->mark) TELA_TRY(keep_users_file(folder, files->pattern, files->mark, device, error));
-    DIR *listing = list_folder(folder, files->folder);
-    if (!listing) return TELA_OK;
-    tela_status status = TELA_OK;
-    bool removed = false;
-    for (const char *name = NULL; status == TELA_OK && (name = next_match(listing, files));) {
-        removed = unlinkat(dirfd(listing), name, 0) == 0;
-        if (!removed)
-            status = tela_file_fail(error, "remove the old results in", folder->path.text);
-    }
-    (void)closedir(listing);                                                /* it was only read */
-    if (removed) (void)unlinkat(folder->lock, files->folder, AT_REMOVEDIR); /* if it is empty */
-    return status;
-}
-
-tela_status tela_folder_clear(const tela_folder *folder, const tela_device *device,
-                              tela_error *error)
+/* Checkpoints go before the files that they count on, in case the process is killed here. */
+static tela_status remove_results(const tela_folder *folder, keeping kept,
+                                  const tela_device *device, tela_error *error)
 {
     for (int i = 0; i < TELA_COUNT(result_names); i++) {
         tela_path path;
@@ -247,8 +389,26 @@ tela_status tela_folder_clear(const tela_folder *folder, const tela_device *devi
         if (unlink(path.text) != 0 && errno != ENOENT)
             return tela_file_fail(error, "remove", path.text);
     }
-    TELA_TRY(remove_snapshots(folder, error));
-    for (int i = 0; own_files(i); i++)
-        TELA_TRY(remove_own_files(folder, own_files(i), device, error));
+    TELA_TRY(remove_files(folder, TELA_CHECKPOINTS_FOLDER, checkpoint_goes, kept, error));
+    TELA_TRY(remove_files(folder, TELA_FIELDS_FOLDER, snapshot_goes, kept, error));
+    for (int i = 0; own_files(i); i++) {
+        const tela_own_files *files = kept.files = own_files(i);
+        if (files->mark && kept.checkpoints) continue; /* see tela_folder_was_imported */
+        if (files->mark)
+            TELA_TRY(keep_users_file(folder, files->pattern, files->mark, device, error));
+        TELA_TRY(remove_files(folder, files->folder, own_file_goes, kept, error));
+    }
     return keep_users_file(folder, TELA_SCENARIO_FILE, TELA_SCENARIO_MARK, device, error);
+}
+
+tela_status tela_folder_clear(const tela_folder *folder, const tela_device *device,
+                              tela_error *error)
+{
+    return remove_results(folder, (keeping){.last_snapshot = -1}, device, error);
+}
+
+tela_status tela_folder_rewind(const tela_folder *folder, int64_t steps, int64_t last_snapshot,
+                               const tela_device *device, tela_error *error)
+{
+    return remove_results(folder, (keeping){true, steps, last_snapshot}, device, error);
 }

@@ -2,6 +2,7 @@
 #ifndef TELA_RUN_FOLDER_H
 #define TELA_RUN_FOLDER_H
 
+#include "core/list.h"
 #include "device/device.h"
 #include "formats/file.h"
 
@@ -14,8 +15,14 @@ enum { TELA_FORMAT_VERSION = 1 };
 #define TELA_REPORT_FILE "report.html"
 #define TELA_FIELDS_FOLDER "fields"
 #define TELA_SNAPSHOT_INDEX "snapshots.hdf.series"
-#define TELA_SNAPSHOT_PREFIX "step_"
+#define TELA_CHECKPOINTS_FOLDER "checkpoints"
+
+/* Snapshots and checkpoints are named by their step. */
+#define TELA_STEP_PREFIX "step_"
+#define TELA_STEP_NAME TELA_STEP_PREFIX "%06" PRId64
 #define TELA_SNAPSHOT_SUFFIX ".hdf"
+#define TELA_CHECKPOINT_SUFFIX ".h5"
+#define TELA_DAMAGED ".damaged" /* added to the name of a checkpoint that was passed over */
 
 /* How scenario.yaml starts, which tells it from one that a user wrote. */
 #define TELA_SCENARIO_MARK "# Written by Tela"
@@ -31,11 +38,39 @@ typedef struct {
  * tela_folder_release even after a failure. */
 tela_status tela_folder_claim(const char *path, bool force, tela_folder *folder, tela_error *error);
 
+/* Opens a folder only to read it. *folder is as above. */
+tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error *error);
+
+/* Whether Tela wrote its scenario.yaml, and whether that was translated from a dialect. */
+bool tela_folder_has_own_scenario(const tela_folder *folder);
+bool tela_folder_was_imported(const tela_folder *folder);
+
+typedef TELA_LIST(int64_t) tela_steps;
+
+/* Appends the steps of its checkpoints, in order. */
+tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps,
+                                    tela_error *error);
+
 /* Removes an earlier run's results and nothing else. scenario.yaml stays until it is replaced, and
  * one that Tela did not write is renamed, with a warning. */
 tela_status tela_folder_clear(const tela_folder *folder, const tela_device *device,
                               tela_error *error);
 
+/* The same, but for the checkpoints, the snapshots up to step `last_snapshot`, and the model's own
+ * files from before `steps`. */
+tela_status tela_folder_rewind(const tela_folder *folder, int64_t steps, int64_t last_snapshot,
+                               const tela_device *device, tela_error *error);
+
+/* Copies those of the model's own files that rewinding to `steps` would keep. */
+tela_status tela_folder_copy_own_files(const tela_folder *source, const tela_folder *folder,
+                                       int64_t steps, tela_error *error);
+
+/* Each of these takes a name inside the folder. */
+tela_status tela_folder_make(const tela_folder *folder, const char *name, tela_error *error);
+tela_status tela_folder_write(const tela_folder *folder, const char *name, const char *text,
+                              tela_error *error);
+tela_status tela_folder_sync(const tela_folder *folder, const char *name, /* if it is there */
+                             tela_error *error);
 tela_status tela_folder_path(const tela_folder *folder, const char *name, tela_path *path,
                              tela_error *error);
 

@@ -19,7 +19,7 @@ static const double most_copied_bytes = 100e6; /* of one input */
 /* The index has a record for each file. One whose "copy" is not null was made by Tela, and only
  * such a file is ever replaced or removed: the folder may hold a user's own. */
 typedef struct {
-    const tela_folder *folder;
+    const tela_folder *folder; /* NULL to take only the hashes */
     json_t *earlier, *records;
     tela_path written; /* the path that the scenario gets */
 } input_keeper;
@@ -43,38 +43,22 @@ static bool lists(const json_t *records, const char *name)
 
 /* ---- One file ---- */
 
-/* Reads all of `source`, and writes it to `target` unless that is negative. */
-static tela_status pour(const char *source, int target, const char *target_path, tela_sha256 *hash,
-                        tela_error *error)
+static tela_status add_to_hash(void *hash, const void *bytes, size_t count, tela_error *error)
 {
-    const int descriptor = open(source, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return tela_file_fail(error, "read", source);
-    tela_status status = TELA_OK;
-    char chunk[1 << 15];
-    for (ssize_t count = 1; count != 0 && status == TELA_OK;) {
-        count = read(descriptor, chunk, sizeof chunk);
-        if (count < 0 && errno != EINTR) status = tela_file_fail(error, "read", source);
-        if (count <= 0) continue;
-        tela_sha256_add(hash, chunk, (size_t)count);
-        if (target >= 0 && !tela_file_put(target, chunk, (size_t)count))
-            status = tela_file_fail(error, "write", target_path);
-    }
-    (void)close(descriptor); /* it was only read */
-    return status;
+    (void)error;
+    tela_sha256_add(hash, bytes, count);
+    return TELA_OK;
 }
 
-/* By way of another name, so `source` may be the very copy that it replaces. */
-static tela_status copy_file(const char *source, const char *target, tela_sha256 *hash,
-                             tela_error *error)
+/* Where a copy was first read from, or NULL. */
+static const char *origin_of(const json_t *records, const char *copy)
 {
-    tela_path partial;
-    TELA_TRY(tela_path_format(&partial, error, "%s" TELA_PARTIAL, target));
-    const int descriptor = open(partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0) return tela_file_fail(error, "write", target);
-    tela_status status = pour(source, descriptor, target, hash, error);
-    if (close(descriptor) != 0 && status == TELA_OK)
-        status = tela_file_fail(error, "write", target);
-    return tela_file_publish(partial.text, target, status, error);
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        if (copy_in(record) && strcmp(copy_in(record), copy) == 0)
+            return json_string_value(json_object_get(record, "path"));
+    }
+    return NULL;
 }
 
 /* `copy` is its name in the run folder, or NULL to make none. */
@@ -82,15 +66,18 @@ static tela_status keep_file(input_keeper *keeper, const char *key, const char *
                              const char *copy, tela_error *error)
 {
     tela_sha256 hash = tela_sha256_start();
+    const tela_onlooker hasher = {add_to_hash, &hash};
     tela_path target;
     if (copy) TELA_TRY(tela_folder_path(keeper->folder, copy, &target, error));
-    TELA_TRY(copy ? copy_file(source, target.text, &hash, error)
-                  : pour(source, -1, "", &hash, error));
+    const char *origin =
+        copy && tela_file_is(source, target.text) ? origin_of(keeper->earlier, copy) : NULL;
+    TELA_TRY(copy && !origin ? tela_file_copy(source, target.text, hasher, error)
+                             : tela_file_read(source, hasher, error));
     const json_int_t bytes = (json_int_t)hash.length;
     /* A path that is not UTF-8 cannot be JSON, and is left null. */
-    json_t *record = json_pack("{ss so? so? sI ss}", "key", key, "path", json_string(source),
-                               "copy", copy ? json_string(copy) : NULL, "bytes", bytes, "sha256",
-                               tela_sha256_finish(&hash).text);
+    json_t *record = json_pack(
+        "{ss so? so? sI ss}", "key", key, "path", json_string(origin ? origin : source), "copy",
+        copy ? json_string(copy) : NULL, "bytes", bytes, "sha256", tela_sha256_finish(&hash).text);
     if (json_array_append_new(keeper->records, record) != 0)
         return tela_out_of_memory(error, "the index of inputs");
     return TELA_OK;
@@ -126,14 +113,6 @@ static tela_status is_small(const tela_input *input, bool *small, tela_error *er
     return TELA_OK;
 }
 
-static tela_status make_folder(const tela_folder *folder, const char *name, tela_error *error)
-{
-    tela_path path;
-    TELA_TRY(tela_folder_path(folder, name, &path, error));
-    if (mkdir(path.text, 0777) == 0 || errno == EEXIST) return TELA_OK;
-    return tela_file_fail(error, "create the folder", path.text);
-}
-
 static bool is_free(const input_keeper *keeper, const char *name)
 {
     if (strcmp(name, INDEX_FILE) == 0 || lists(keeper->records, name)) return false;
@@ -152,7 +131,7 @@ static tela_status choose_place(input_keeper *keeper, const tela_input *input, t
     TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%s", name));
     for (int number = 2; !is_free(keeper, place->text); number++)
         TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%d-%s", number, name));
-    return input->files ? make_folder(keeper->folder, place->text, error) : TELA_OK;
+    return input->files ? tela_folder_make(keeper->folder, place->text, error) : TELA_OK;
 }
 
 /* Without following a last link, whose name may tell the file's format. */
@@ -170,9 +149,9 @@ static tela_status keep_input(void *user, const tela_input *input, const char **
     input_keeper *keeper = user;
     bool small = false;
     tela_path original;
-    TELA_TRY(is_small(input, &small, error));
+    if (keeper->folder) TELA_TRY(is_small(input, &small, error));
     TELA_TRY(make_absolute(input->path, &original, error));
-    TELA_TRY(make_folder(keeper->folder, INPUTS_FOLDER, error));
+    if (keeper->folder) TELA_TRY(tela_folder_make(keeper->folder, INPUTS_FOLDER, error));
     keeper->written = original;
     if (small) TELA_TRY(choose_place(keeper, input, error));
     for (int i = 0; i < file_count(input); i++) {
@@ -225,7 +204,8 @@ static tela_status write_index(const input_keeper *keeper, const char *path, tel
     return status;
 }
 
-tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, tela_error *error)
+tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, json_t **records,
+                             tela_error *error)
 {
     tela_path path;
     TELA_TRY(tela_folder_path(folder, INDEX_FILE, &path, error));
@@ -236,7 +216,40 @@ tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, tel
                              : tela_out_of_memory(error, "the index of inputs");
     if (status == TELA_OK) status = remove_unused(&keeper, error);
     if (status == TELA_OK) status = write_index(&keeper, path.text, error);
-    json_decref(keeper.records);
+    *records = keeper.records;
     json_decref(earlier);
+    return status;
+}
+
+tela_status tela_inputs_sync(const json_t *records, const tela_folder *folder, tela_error *error)
+{
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const char *copy = copy_in(json_array_get(records, i));
+        if (copy) TELA_TRY(tela_folder_sync(folder, copy, error));
+    }
+    return tela_folder_sync(folder, INPUTS_FOLDER, error);
+}
+
+static tela_status compare_records(const tela_config *config, const json_t *earlier,
+                                   const json_t *records, tela_error *error)
+{
+    for (size_t i = 0; i < json_array_size(earlier) || i < json_array_size(records); i++) {
+        const json_t *then = json_array_get(earlier, i), *now = json_array_get(records, i);
+        if (json_equal(json_object_get(then, "sha256"), json_object_get(now, "sha256"))) continue;
+        const char *key = json_string_value(json_object_get(then ? then : now, "key"));
+        return tela_config_fail(config, key, error,
+                                "this no longer holds what the run began with; bring that back, or "
+                                "start afresh with tela run");
+    }
+    return TELA_OK;
+}
+
+tela_status tela_inputs_check(tela_config *config, const json_t *records, tela_error *error)
+{
+    input_keeper keeper = {.records = json_array()};
+    if (!keeper.records) return tela_out_of_memory(error, "the index of inputs");
+    tela_status status = tela_config_keep_inputs(config, keep_input, &keeper, error);
+    if (status == TELA_OK) status = compare_records(config, records, keeper.records, error);
+    json_decref(keeper.records);
     return status;
 }

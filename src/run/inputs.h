@@ -2,11 +2,21 @@
 #ifndef TELA_RUN_INPUTS_H
 #define TELA_RUN_INPUTS_H
 
+#include <jansson.h>
+
 #include "run/folder.h"
 #include "scenario/config.h"
 
 /* Copies each input, or only notes its path and hash if it is large, and has `config` written with
- * the new paths from then on. Then removes an earlier run's copies, except those still in use. */
-tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, tela_error *error);
+ * the new paths from then on. Then removes an earlier run's copies, except those still in use.
+ * *records is the index's list, and is for json_decref even after a failure. */
+tela_status tela_inputs_keep(tela_config *config, const tela_folder *folder, json_t **records,
+                             tela_error *error);
+
+/* Waits until the copies are on the disk. */
+tela_status tela_inputs_sync(const json_t *records, const tela_folder *folder, tela_error *error);
+
+/* Refuses files that no longer hold what `records` say, wherever they now are. */
+tela_status tela_inputs_check(tela_config *config, const json_t *records, tela_error *error);
 
 #endif

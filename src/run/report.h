@@ -3,6 +3,7 @@
 #ifndef TELA_RUN_REPORT_H
 #define TELA_RUN_REPORT_H
 
+#include "formats/checkpoint.h"
 #include "models/model.h"
 
 typedef struct tela_report tela_report;
@@ -19,6 +20,11 @@ int64_t tela_report_next_step(const tela_report *report);
 /* Reads a few small slices of the state. Call it at the steps that the report asks for, and at the
  * last one reached if the run stops early. A repeat at the same step does nothing. */
 tela_status tela_report_capture(tela_report *report, tela_reader state, int64_t step,
+                                tela_error *error);
+
+/* The pictures so far. The second is for a new report, of a run that goes on after `done` steps. */
+tela_status tela_report_save(const tela_report *report, tela_draft *draft, tela_error *error);
+tela_status tela_report_restore(tela_report *report, tela_checkpoint *file, int64_t done,
                                 tela_error *error);
 
 /* Appends the page to `html`. `summary` is the object of summary.json. */

@@ -128,6 +128,7 @@ static void add_facts(const json_t *summary, tela_text *html)
         {"steps", "Steps"},
         {"device", "Device"},
         {"device_name", "Processor"},
+        {"ranks", "Ranks"},
         {"threads", "CPU threads"},
         {"simd", "Vector instructions"},
         {"setup_s", "Set-up", AS_TIME},

@@ -20,6 +20,7 @@ typedef struct {
     int width, height;    /* of a frame, in points */
     tela_colour *painted; /* NULL for a field on a colour scale */
     float *values;        /* that field, or the codes of the markers; else NULL */
+    int first_frame;      /* those before it were lost when a resumed run moved the slice */
 } report_figure;
 
 /* The axis along which a slice is seen. */

@@ -23,7 +23,8 @@ typedef struct {
 static void fit_scale(const report_figure *figure, int frames, colour_scale *scale)
 {
     double low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < frames * figure->width * figure->height; i++) {
+    const int points = figure->width * figure->height;
+    for (int i = figure->first_frame * points; i < frames * points; i++) {
         if (!isfinite(figure->values[i])) continue;
         low = fmin(low, figure->values[i]);
         high = fmax(high, figure->values[i]);
@@ -137,7 +138,7 @@ static void add_caption(const tela_report *report, const report_figure *figure, 
     tela_text_format(html, "<figcaption><b>%s</b>",
                      report_time_label((double)moment.step * report->step_s).text);
     tela_html_wrap(html, " after <code>", moment.act, "</code>");
-    if (frame == 0) {
+    if (frame == figure->first_frame) {
         const double width_m = figure->width * point_size_m(report, figure);
         const double bar_m = tela_round_step(width_m / 10);
         tela_text_format(html, "<i style=\"width:%.2f%%\"></i><span>%s</span>",
@@ -228,7 +229,7 @@ static tela_status add_figure(const tela_report *report, const report_figure *fi
                      : coarse         ? " coarse"
                                       : "",
                      figure->width > 2.8 * figure->height ? " wide" : "");
-    for (int frame = 0; frame < report->frame_count; frame++) {
+    for (int frame = figure->first_frame; frame < report->frame_count; frame++) {
         tela_text_add(html, "<figure>");
         add_caption(report, figure, frame, html);
         TELA_TRY(add_image(report, figure, frame, &scale, html, error));

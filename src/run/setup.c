@@ -34,6 +34,12 @@ static tela_status plan_output(tela_setup *setup, tela_error *error)
 {
     const tela_output *output = &setup->config->output;
     setup->series_every = output->series.word < 0 ? steps_in(setup, output->series.value) : 1;
+    if (output->checkpoint.word < 0 && !setup->model->tables)
+        return tela_config_fail(setup->config, "output.checkpoint", error,
+                                "the %s model cannot write checkpoints; use \"never\"",
+                                setup->model->schema.name);
+    if (output->checkpoint.word < 0)
+        setup->checkpoint_every = steps_in(setup, output->checkpoint.value);
     const int64_t every = output->fields.word < 0 ? steps_in(setup, output->fields.value) : 0;
     TELA_TRY(
         tela_snapshot_plan_create(setup->config, &setup->outline, every, &setup->snapshots, error));
@@ -91,6 +97,9 @@ static void warn_of_rounded_times(const tela_setup *setup)
         warn_of_rounding(setup, "output.series", series.value, setup->series_every);
     if (fields.word < 0 && fields.value < config->duration)
         warn_of_rounding(setup, "output.fields", fields.value, setup->snapshots.every);
+    const tela_either checkpoint = config->output.checkpoint;
+    if (checkpoint.word < 0 && checkpoint.value < config->duration)
+        warn_of_rounding(setup, "output.checkpoint", checkpoint.value, setup->checkpoint_every);
 }
 
 static void warn_of_late_events(const tela_setup *setup)
@@ -178,6 +187,13 @@ tela_writing tela_setup_writing(const tela_setup *setup)
                           .rows = tela_setup_rows(setup)};
 }
 
+int64_t tela_setup_checkpoints(const tela_setup *setup)
+{
+    const int64_t every = setup->checkpoint_every, most = 3; /* two are kept while one is written */
+    if (every == 0) return 0;
+    return setup->steps > most * every ? most : 1 + (setup->steps - 1) / every;
+}
+
 double tela_setup_disk_bytes(const tela_setup *setup)
 {
     const double number_bytes = 11;
@@ -185,6 +201,7 @@ double tela_setup_disk_bytes(const tela_setup *setup)
     const tela_snapshot_plan *plan = &setup->snapshots;
     const tela_window window = tela_snapshot_window(plan, setup->outline.focus);
     return report_bytes + setup->writer_bytes +
+           (double)tela_setup_checkpoints(setup) * setup->outline.memory_bytes +
            (double)tela_setup_rows(setup) * setup->outline.column_count * number_bytes +
            (double)tela_snapshot_count(plan, setup->steps) * tela_window_points(window) *
                plan->point_bytes;

@@ -14,7 +14,8 @@ typedef struct {
     json_t *derived;
     double step_s;
     int64_t steps;
-    int64_t series_every; /* steps */
+    int64_t series_every;     /* steps */
+    int64_t checkpoint_every; /* steps; 0 for never */
     tela_snapshot_plan snapshots;
     double writer_bytes; /* of the model's own files */
 } tela_setup;
@@ -30,6 +31,9 @@ int64_t tela_setup_rows(const tela_setup *setup);
 
 /* The run as the model's writer sees it, but for what exists only once it has started. */
 tela_writing tela_setup_writing(const tela_setup *setup);
+
+/* The most that the folder holds at a time. */
+int64_t tela_setup_checkpoints(const tela_setup *setup);
 
 /* Of the run folder, if things happen where the model expects and nothing compresses. */
 double tela_setup_disk_bytes(const tela_setup *setup);

@@ -1,11 +1,9 @@
 #include "run/snapshot.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "formats/vtkhdf.h"
 #include "run/json.h"
@@ -130,7 +128,7 @@ static tela_status write_index(const tela_sim *sim, const tela_folder *folder,
     bool whole = index != NULL;
     for (size_t i = 0; whole && i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);
-        const char *file = json_string_value(json_object_get(record, "file"));
+        const char *file = tela_snapshot_file(record);
         const double time_s = json_real_value(json_object_get(record, "time_s"));
         json_t *entry = json_pack("{ss sf}", "name", file + strlen(TELA_FIELDS_FOLDER "/"), "time",
                                   time_s / unit.seconds);
@@ -142,37 +140,79 @@ static tela_status write_index(const tela_sim *sim, const tela_folder *folder,
     return status;
 }
 
-static bool is_taken(const json_t *records, int64_t step)
+const char *tela_snapshot_file(const json_t *record)
+{
+    return json_string_value(json_object_get(record, "file"));
+}
+
+static int64_t step_of(const json_t *record)
+{
+    return json_integer_value(json_object_get(record, "step"));
+}
+
+int64_t tela_snapshot_last_step(const json_t *records)
 {
     const size_t count = json_array_size(records);
-    return count > 0 &&
-           json_integer_value(json_object_get(json_array_get(records, count - 1), "step")) == step;
+    return count > 0 ? step_of(json_array_get(records, count - 1)) : -1;
+}
+
+static tela_status name_file(int64_t step, tela_path *file, tela_error *error)
+{
+    return tela_path_format(file, error, TELA_FIELDS_FOLDER "/" TELA_STEP_NAME TELA_SNAPSHOT_SUFFIX,
+                            step);
 }
 
 tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t *records,
                                tela_error *error)
 {
-    if (is_taken(records, sim->done)) return TELA_OK;
+    if (tela_snapshot_last_step(records) == sim->done) return TELA_OK;
     const tela_snapshot_plan *plan = &sim->setup.snapshots;
     tela_box extent = plan->region;
     if (!plan->has_region) TELA_TRY(tela_sim_extent(sim, &extent, error));
     const tela_window window = tela_snapshot_window(plan, extent);
 
-    tela_path path;
-    TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER, &path, error));
-    if (mkdir(path.text, 0777) != 0 && errno != EEXIST)
-        return tela_file_fail(error, "create the folder", path.text);
-    char file[64];
-    (void)snprintf(file, sizeof file,
-                   TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_PREFIX "%06" PRId64 TELA_SNAPSHOT_SUFFIX,
-                   sim->done);
-    TELA_TRY(tela_folder_path(folder, file, &path, error));
+    tela_path file, path;
+    TELA_TRY(tela_folder_make(folder, TELA_FIELDS_FOLDER, error));
+    TELA_TRY(name_file(sim->done, &file, error));
+    TELA_TRY(tela_folder_path(folder, file.text, &path, error));
 
-    json_t *record = make_record(sim, file, window);
+    json_t *record = make_record(sim, file.text, window);
     if (!record) return tela_out_of_memory(error, "a snapshot");
     tela_status status = write_image(sim, window, record, path.text, error);
     if (status == TELA_OK && json_array_append(records, record) != 0)
         status = tela_out_of_memory(error, "a snapshot");
     json_decref(record);
     return status == TELA_OK ? write_index(sim, folder, records, error) : status;
+}
+
+/* The name comes from the step, so that no checkpoint can point outside the folder. */
+static tela_status inherit(const tela_folder *source, const tela_folder *folder,
+                           const json_t *record, bool *found, tela_error *error)
+{
+    tela_path file, from, to;
+    TELA_TRY(name_file(step_of(record), &file, error));
+    TELA_TRY(tela_folder_path(source, file.text, &from, error));
+    TELA_TRY(tela_folder_path(folder, file.text, &to, error));
+    const char *listed = tela_snapshot_file(record);
+    *found = listed && strcmp(listed, file.text) == 0 && access(from.text, F_OK) == 0;
+    if (!*found || tela_file_is(from.text, to.text)) return TELA_OK;
+    TELA_TRY(tela_folder_make(folder, TELA_FIELDS_FOLDER, error));
+    return tela_file_copy(from.text, to.text, (tela_onlooker){0}, error);
+}
+
+tela_status tela_snapshots_inherit(const tela_sim *sim, const tela_folder *source,
+                                   const tela_folder *folder, json_t *records, tela_error *error)
+{
+    const size_t listed = json_array_size(records);
+    for (size_t i = listed; i-- > 0;) {
+        bool found = false;
+        TELA_TRY(inherit(source, folder, json_array_get(records, i), &found, error));
+        if (!found) (void)json_array_remove(records, i); /* it is there */
+    }
+    const size_t left = json_array_size(records);
+    if (left < listed)
+        tela_warn(sim->setup.device,
+                  "%zu of the %zu earlier snapshots in \"%.350s\" cannot be found", listed - left,
+                  listed, source->path.text);
+    return left > 0 ? write_index(sim, folder, records, error) : TELA_OK;
 }

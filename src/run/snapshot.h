@@ -11,4 +11,13 @@
 tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t *records,
                                tela_error *error);
 
+/* A record's file in the run folder, and the step of the last record or else -1. */
+const char *tela_snapshot_file(const json_t *record);
+int64_t tela_snapshot_last_step(const json_t *records);
+
+/* Gives `folder` the snapshots of `source` that a checkpoint lists, and their index. The two may be
+ * the same. A record whose file has gone is dropped, with a warning. */
+tela_status tela_snapshots_inherit(const tela_sim *sim, const tela_folder *source,
+                                   const tela_folder *folder, json_t *records, tela_error *error);
+
 #endif

@@ -1,6 +1,7 @@
 #include "run/summary.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "run/folder.h"
 #include "run/words.h"
@@ -21,6 +22,27 @@ static json_t *failure_json(const tela_outcome *outcome)
 {
     json_t *message = outcome->failure ? json_string(outcome->failure) : NULL;
     return message ? message : json_null();
+}
+
+/* The ranks' sums are out of date after a step has failed. */
+static int64_t peak_bytes(const tela_sim *sim, int64_t counted)
+{
+    const int64_t own = (int64_t)sim->setup.device->peak_bytes;
+    return counted > own ? counted : own;
+}
+
+static json_t *balance_json(const tela_sim *sim, const tela_outcome *outcome)
+{
+    const tela_balance *balance = &sim->balance;
+    const double steps = fmax((double)(sim->done - outcome->resumed_at), 1);
+    const double ranks = sim->partition.ranks;
+    return json_pack("{sf sf sf sf sI si}", "bytes_per_step",
+                     (double)balance->traffic.bytes / steps, "messages_per_step",
+                     (double)balance->traffic.messages / steps, "rounds_per_step",
+                     (double)balance->traffic.rounds / steps / ranks, "fullest_share",
+                     balance->work > 0 ? balance->fullest_work / balance->work : 1 / ranks,
+                     "fullest_peak_bytes", (json_int_t)peak_bytes(sim, balance->fullest_peak_bytes),
+                     "rebalances", balance->rebalances);
 }
 
 json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)
@@ -44,13 +66,16 @@ json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)
         {"device_name", json_string(device->name)},
         {"simd", json_string(simd_names[device->simd])},
         {"threads", json_integer(device->threads)},
-        {"ranks", json_integer(1)},
+        {"ranks", json_integer(sim->partition.ranks)},
         {"steps", json_integer(sim->done)},
-        {"resumed_at_step", json_integer(0)},
+        {"resumed_at_step", json_integer(outcome->resumed_at)},
         {"setup_s", json_real(outcome->setup_s)},
         {"step_s", json_real(outcome->step_s)},
         {"wall_s", json_real(outcome->wall_s)},
-        {"peak_bytes", json_integer((json_int_t)device->peak_bytes)},
+        {"checkpoint_s",
+         outcome->checkpoint_s > 0 ? json_real(outcome->checkpoint_s) : json_null()},
+        {"peak_bytes", json_integer(peak_bytes(sim, sim->balance.peak_bytes))},
+        {"balance", balance_json(sim, outcome)},
         {"state_hash", hash_json(outcome)},
         {"results", outcome->results ? json_incref(outcome->results) : json_object()},
         {"derived", json_incref(setup->derived)},
@@ -68,18 +93,24 @@ json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)
 static void add_speed(tela_text *text, const tela_sim *sim, const tela_outcome *outcome)
 {
     const tela_device *device = sim->setup.device;
+    const int64_t steps = sim->done - outcome->resumed_at;
+    if (outcome->resumed_at > 0)
+        tela_text_format(text, "Resumed at %s. ",
+                         tela_time_label((double)outcome->resumed_at * sim->setup.step_s).text);
     tela_text_format(text, "Simulated %s in %s on ",
-                     tela_time_label((double)sim->done * sim->setup.step_s).text,
+                     tela_time_label((double)steps * sim->setup.step_s).text,
                      tela_time_label(outcome->wall_s).text);
+    if (sim->partition.ranks > 1) tela_text_format(text, "%d ranks with ", sim->partition.ranks);
     if (device->kind == TELA_DEVICE_CUDA)
         tela_text_add(text, device->name);
     else
         tela_text_format(text, "%d CPU thread%s", device->threads, device->threads == 1 ? "" : "s");
-    if (sim->done > 0)
+    if (sim->partition.ranks > 1) tela_text_add(text, " each");
+    if (steps > 0)
         tela_text_format(text, ", at %s a step",
-                         tela_time_label(outcome->step_s / (double)sim->done).text);
+                         tela_time_label(outcome->step_s / (double)steps).text);
     tela_text_format(text, ", with %s of state.\n",
-                     tela_bytes_label((double)device->peak_bytes).text);
+                     tela_bytes_label((double)peak_bytes(sim, sim->balance.peak_bytes)).text);
 }
 
 static void add_snapshots(tela_text *text, const json_t *records, const char *folder)

@@ -7,7 +7,9 @@
 typedef struct {
     tela_status status;  /* TELA_OK, TELA_STOPPED or a failure */
     const char *failure; /* the message of a failure */
+    int64_t resumed_at;  /* steps that this process did not take */
     double setup_s, step_s, wall_s;
+    double checkpoint_s; /* of the slowest, or 0 */
     json_t *snapshots;
     json_t *results; /* NULL if the state could not be read, and then there is no hash either */
     uint64_t hash;

@@ -33,8 +33,11 @@ static const tela_field fields[] = {[PLACE] = {"place", "", "x + 100 y + 10000 z
 typedef struct {
     const toy_params *params;
     tela_series *series;
+    const tela_config *config;
+    const tela_partition *partition;
     int64_t step;
     double level;
+    int64_t loaded; /* points */
 } toy;
 
 static double step_s(const tela_config *config)
@@ -77,7 +80,8 @@ static tela_status check(const tela_config *config, const tela_device *device,
                               .focus = reach(p, (int64_t)(config->duration / 3600)),
                               .memory_bytes = (double)points * (double)p->point_bytes,
                               .size_key = "size",
-                              .size_advice = "try a smaller size"};
+                              .size_advice = "try a smaller size",
+                              .sharing = {.grain = {1, 1, 1}}};
     if (json_object_set_new(derived, "points", json_integer(points)) != 0)
         return tela_out_of_memory(error, "the derived numbers");
     return TELA_OK;
@@ -96,7 +100,7 @@ static tela_status create(const tela_context *context, void **state, tela_error 
 {
     TELA_TRY(tela_device_reserve(context->device, state, sizeof(toy), "the toy", error));
     toy *self = *state;
-    *self = (toy){context->config->params, context->series};
+    *self = (toy){context->config->params, context->series, context->config, context->partition};
     TELA_TRY(tela_series_add_column(self->series, error, "time_h"));
     return tela_series_add_column(self->series, error, "level_pg_ml");
 }
@@ -166,8 +170,64 @@ static tela_status hash(void *state, uint64_t *sum, tela_error *error)
 {
     (void)error;
     const toy *self = state;
-    *sum = tela_hash((uint64_t)self->step, (uint64_t)self->level);
+    *sum = self->partition->rank > 0 ? 0 : tela_hash((uint64_t)self->step, (uint64_t)self->level);
     return TELA_OK;
+}
+
+/* Each point has a record, which gives a checkpoint its bulk and must come back to its owner. */
+typedef struct {
+    tela_point at;
+    float place;
+} toy_point;
+
+typedef struct {
+    double level;
+} toy_level;
+
+enum { POINTS, LEVELS };
+static const tela_member point_members[] = {
+    {TELA_MEMBER(toy_point, at, INT32)}, {TELA_MEMBER(toy_point, place, FLOAT32)}, {0}};
+static const tela_member level_members[] = {{TELA_MEMBER(toy_level, level, FLOAT64)}, {0}};
+static const tela_table tables[] = {[POINTS] = {"points", sizeof(toy_point), point_members},
+                                    [LEVELS] = {"level", sizeof(toy_level), level_members, true},
+                                    {0}};
+
+static tela_status save(void *state, tela_sink sink, tela_error *error)
+{
+    const toy *self = state;
+    const tela_span box = tela_own_box(self->partition);
+    for (int64_t i = 0; i < tela_span_points(&box); i++) {
+        const tela_point at = tela_span_point(&box, i);
+        const toy_point point = {at, value_at(self, PLACE, at.x, at.y, at.z)};
+        TELA_TRY(sink.put(sink.context, POINTS, &point, 1, error));
+    }
+    return sink.put(sink.context, LEVELS, &(toy_level){self->level}, 1, error);
+}
+
+static tela_status take_records(void *state, int table, const void *records, int64_t count,
+                                tela_error *error)
+{
+    toy *self = state;
+    const toy_point *points = records;
+    if (table == LEVELS) self->level = ((const toy_level *)records)->level;
+    for (int64_t i = 0; table == POINTS && i < count; i++, self->loaded++) {
+        const tela_point at = points[i].at;
+        if (points[i].place != value_at(self, PLACE, at.x, at.y, at.z))
+            return tela_fail(error, TELA_BAD_INPUT, "the toy got a wrong point");
+    }
+    return TELA_OK;
+}
+
+static tela_status load(void *state, tela_moment moment, tela_source source, tela_error *error)
+{
+    toy *self = state;
+    self->step = moment.steps;
+    self->loaded = 0;
+    if (moment.events > 0) self->params = self->config->events[moment.events - 1].params;
+    TELA_TRY(source.pour(source.context, (tela_sink){take_records, self}, error));
+    const tela_span box = tela_own_box(self->partition);
+    if (self->loaded == tela_span_points(&box)) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT, "the toy got too few points, or too many");
 }
 
 static tela_status results(void *state, json_t *numbers, tela_error *error)
@@ -196,6 +256,9 @@ static const tela_model toy_model = {
     .read_field = read_field,
     .extent = extent,
     .hash = hash,
+    .tables = tables,
+    .save = save,
+    .load = load,
     .results = results,
     .destroy = destroy};
 

@@ -148,15 +148,16 @@ static tela_status close_files(void *opened, tela_error *error)
     return status;
 }
 
-static const tela_own_files files[] = {{".", STATS_FILE},
-                                       {".", SIMCOV_LOG_FILE},
-                                       {".", SIMCOV_CONFIG_FILE, SIMCOV_CONFIG_MARK},
-                                       {SIMCOV_SAMPLES_FOLDER, "sample_epicell_*[0-9].vtk"},
-                                       {SIMCOV_SAMPLES_FOLDER, "sample_virus_*[0-9].vtk"},
-                                       {SIMCOV_SAMPLES_FOLDER, "sample_chemokine_*[0-9].vtk"},
-                                       {SIMCOV_SAMPLES_FOLDER, "sample_tcelltissue_*[0-9].vtk"},
-                                       {SIMCOV_SAMPLES_FOLDER, "sample_*.vtk" TELA_PARTIAL},
-                                       {0}};
+static const tela_own_files files[] = {
+    {".", STATS_FILE},
+    {".", SIMCOV_LOG_FILE},
+    {".", SIMCOV_CONFIG_FILE, SIMCOV_CONFIG_MARK},
+    {SIMCOV_SAMPLES_FOLDER, "sample_epicell_*[0-9].vtk", NULL, true},
+    {SIMCOV_SAMPLES_FOLDER, "sample_virus_*[0-9].vtk", NULL, true},
+    {SIMCOV_SAMPLES_FOLDER, "sample_chemokine_*[0-9].vtk", NULL, true},
+    {SIMCOV_SAMPLES_FOLDER, "sample_tcelltissue_*[0-9].vtk", NULL, true},
+    {SIMCOV_SAMPLES_FOLDER, "sample_*.vtk" TELA_PARTIAL},
+    {0}};
 
 const tela_writer lung_simcov_writer = {files,         check,  open_files,
                                         steps_to_wait, record, close_files};

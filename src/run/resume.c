@@ -1,0 +1,263 @@
+/* Going on with a run. Rank 0 alone reads the folder, and settles where the run starts and whether
+ * its scenario allows that. No file changes until tela_run_scenario has the state back. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "run/arguments.h"
+#include "run/c_locale.h"
+#include "run/catalog.h"
+#include "run/run.h"
+#include "run/words.h"
+#include "scenario/scenario.h"
+
+/* What rank 0 tells the others, and then the scenario's text. */
+typedef struct {
+    tela_path name; /* of the scenario */
+    size_t length;
+    double time_s;
+    bool finished; /* there is nothing to do */
+} verdict;
+
+typedef struct {
+    const tela_override *overrides;
+    int override_count;
+    const tela_run_options *options;
+    tela_resumption from;
+    verdict verdict;
+    char *yaml;
+} resumption;
+
+/* ---- The folder ---- */
+
+static tela_status refuse_folder(const char *path, tela_error *error)
+{
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "\"%.350s\" holds no run to resume; name a folder that tela run wrote", path);
+}
+
+/* A branch only reads the folder, so its run may still be going. */
+static tela_status open_folder(resumption *self, const char *path, tela_error *error)
+{
+    tela_resumption *from = &self->from;
+    const char *out = self->options->folder;
+    if (!tela_is_folder(path)) return refuse_folder(path, error);
+    from->branches = out && !tela_file_is(out, path);
+    if (from->branches) return tela_folder_visit(path, &from->folder, error);
+    return tela_folder_claim(path, true, &from->folder, error);
+}
+
+static tela_status add_piece(void *text, const void *bytes, size_t count, tela_error *error)
+{
+    (void)error;
+    tela_text_add_bytes(text, bytes, count);
+    return TELA_OK;
+}
+
+/* scenario.yaml may hold changes that came after the checkpoint, or a user's edits. */
+static tela_status read_scenario(resumption *self, tela_error *error)
+{
+    const tela_folder *folder = &self->from.folder;
+    const tela_saved *saved = &self->from.saved;
+    tela_path *name = &self->verdict.name;
+    TELA_TRY(tela_folder_path(folder, TELA_SCENARIO_FILE, name, error));
+    if (!saved->file && saved->damaged == 0 && !tela_folder_has_own_scenario(folder))
+        return refuse_folder(folder->path.text, error);
+    tela_text yaml = {0};
+    tela_status status = TELA_OK;
+    if (saved->file && access(name->text, F_OK) != 0)
+        tela_text_add(&yaml, saved->scenario_yaml);
+    else
+        status = tela_file_read(name->text, (tela_onlooker){add_piece, &yaml}, error);
+    self->verdict.length = yaml.length;
+    self->verdict.time_s = saved->time_s;
+    if (status == TELA_OK) status = tela_text_finish(&yaml, &self->yaml, error);
+    tela_text_free(&yaml);
+    return status;
+}
+
+/* The steps of the folder's run if it reached its end, or else -1. */
+static int64_t finished_steps(const tela_folder *folder)
+{
+    tela_path path;
+    if (tela_folder_path(folder, TELA_SUMMARY_FILE, &path, NULL) != TELA_OK) return -1;
+    json_t *summary = json_load_file(path.text, 0, NULL);
+    const char *status = json_string_value(json_object_get(summary, "status"));
+    const bool done = status && strcmp(status, "done") == 0;
+    const int64_t steps = done ? json_integer_value(json_object_get(summary, "steps")) : -1;
+    json_decref(summary);
+    return steps;
+}
+
+/* ---- The scenario ---- */
+
+/* With the first `count` overrides. *scenario is for tela_scenario_destroy even after a failure. */
+static tela_status compose(const resumption *self, const char *yaml, int count,
+                           tela_scenario **scenario, tela_error *error)
+{
+    const verdict *found = &self->verdict;
+    TELA_TRY(tela_scenario_resume(yaml, found->name.text, found->time_s, scenario, error));
+    for (const tela_override *next = self->overrides; count > 0; count--, next++)
+        TELA_TRY(tela_scenario_set(*scenario, next->key, next->value, error));
+    return TELA_OK;
+}
+
+/* The same as a config. The first call finds *model, and holds the later ones to it. */
+static tela_status configure(const resumption *self, const char *yaml, int count,
+                             const tela_model **model, tela_config **config, tela_error *error)
+{
+    tela_scenario *scenario = NULL;
+    tela_status status = compose(self, yaml, count, &scenario, error);
+    if (status == TELA_OK && !*model) status = tela_model_of(scenario, model, error);
+    if (status == TELA_OK) status = tela_config_create(scenario, &(*model)->schema, config, error);
+    tela_scenario_destroy(scenario);
+    return status == TELA_OK ? tela_config_schedule(*config, (*model)->step_s(*config), error)
+                             : status;
+}
+
+/* At the checkpoint, in the folder, and with the overrides. */
+enum { EARLIER, PRESENT, WANTED, CONFIGS };
+
+static tela_status are_same(const tela_config *one, const tela_config *other, bool *same,
+                            tela_error *error)
+{
+    tela_text first = {0}, second = {0};
+    tela_config_write(one, &first);
+    tela_config_write(other, &second);
+    const bool failed = first.failed || second.failed;
+    *same = !failed && strcmp(first.data, second.data) == 0;
+    tela_text_free(&first);
+    tela_text_free(&second);
+    return failed ? tela_out_of_memory(error, "a scenario") : TELA_OK;
+}
+
+/* For a folder whose run has reached its end, after `finished` steps. */
+static tela_status judge_finished(resumption *self, tela_config *const *configs, int64_t finished,
+                                  double step_s, tela_error *error)
+{
+    const tela_saved *saved = &self->from.saved;
+    const tela_config *wanted = configs[WANTED];
+    bool unchanged = false;
+    TELA_TRY(are_same(configs[PRESENT], wanted, &unchanged, error));
+    const bool lacks_last_checkpoint =
+        saved->file && saved->steps < finished && wanted->output.checkpoint.word < 0;
+    self->verdict.finished =
+        unchanged && finished == tela_step_at(wanted->duration, step_s) && !lacks_last_checkpoint;
+
+    const bool keeps_results =
+        tela_step_at(wanted->duration, step_s) >= finished &&
+        tela_config_check_past(configs[PRESENT], wanted, finished, step_s, NULL) == TELA_OK;
+    if (keeps_results || self->options->force) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "\"%.300s\" holds a finished run, and this would change it from %s on; branch "
+                     "with --out, or replace its results with --force",
+                     self->from.folder.path.text, tela_time_label(saved->time_s).text);
+}
+
+/* Each of `configs` is for tela_config_destroy even after a failure. */
+static tela_status judge(resumption *self, tela_config **configs, tela_error *error)
+{
+    const tela_saved *saved = &self->from.saved;
+    const tela_model *model = NULL;
+    const char *earlier = saved->file ? saved->scenario_yaml : self->yaml;
+    TELA_TRY(configure(self, earlier, 0, &model, &configs[EARLIER], error));
+    TELA_TRY(configure(self, self->yaml, self->override_count, &model, &configs[WANTED], error));
+    const tela_config *wanted = configs[WANTED];
+    const double step_s = model->step_s(configs[EARLIER]);
+    if (tela_step_at(wanted->duration, step_s) < saved->steps)
+        return tela_config_fail(wanted, "duration", error,
+                                "the last checkpoint is at %s, and a run cannot end before that",
+                                tela_time_label(saved->time_s).text);
+    TELA_TRY(tela_config_check_past(configs[EARLIER], wanted, saved->steps, step_s, error));
+
+    const int64_t finished = self->from.branches ? -1 : finished_steps(&self->from.folder);
+    if (finished < 0) return TELA_OK;
+    TELA_TRY(configure(self, self->yaml, 0, &model, &configs[PRESENT], error));
+    return judge_finished(self, configs, finished, step_s, error);
+}
+
+static tela_status settle(resumption *self, const char *path, tela_error *error)
+{
+    const tela_options *options = &self->options->sim;
+    tela_resumption *from = &self->from;
+    TELA_TRY(open_folder(self, path, error));
+    TELA_TRY(tela_checkpoints_find(&from->folder, options, &from->saved, error));
+    TELA_TRY(read_scenario(self, error));
+    tela_config *configs[CONFIGS] = {NULL};
+    const tela_status status = judge(self, configs, error);
+    for (int i = 0; i < CONFIGS; i++) tela_config_destroy(configs[i]);
+
+    if (status == TELA_OK && !from->saved.file && !self->verdict.finished && options->warn) {
+        tela_error warning;
+        tela_error_format(&warning, "\"%.350s\" has no %scheckpoint, so the run starts over",
+                          from->folder.path.text, from->saved.damaged > 0 ? "whole " : "");
+        options->warn(options->user, warning.message);
+    }
+    return status;
+}
+
+/* ---- All ranks ---- */
+
+/* *scenario is for tela_scenario_destroy even after a failure. */
+static tela_status share(resumption *self, const char *path, tela_comm *comm,
+                         tela_scenario **scenario, tela_error *error)
+{
+    if (comm->rank == 0) TELA_TRY(settle(self, path, error));
+    TELA_TRY(tela_comm_broadcast(comm, &self->verdict, sizeof self->verdict, error));
+    if (comm->rank > 0) self->yaml = calloc(self->verdict.length + 1, 1);
+    if (!self->yaml) return tela_out_of_memory(error, "a scenario");
+    TELA_TRY(tela_comm_broadcast(comm, self->yaml, self->verdict.length, error));
+    return compose(self, self->yaml, self->override_count, scenario, error);
+}
+
+static tela_status say_finished(const tela_folder *folder, char **text, tela_error *error)
+{
+    tela_text lines = {0};
+    tela_text_format(&lines,
+                     "The run in %s has finished; --set duration=... would extend it.\n"
+                     "Report: %s/" TELA_REPORT_FILE "\n",
+                     folder->path.text, folder->path.text);
+    return tela_text_finish(&lines, text, error);
+}
+
+static tela_status resume(resumption *self, const char *path, char **text, tela_error *error)
+{
+    tela_comm comm;
+    tela_scenario *scenario = NULL;
+    tela_error cause = {""}; /* the other ranks need it even if the caller does not */
+    tela_status status = tela_comm_open(self->options->sim.communicator, &comm, &cause);
+    if (status == TELA_OK)
+        status = tela_comm_agree(&comm, share(self, path, &comm, &scenario, &cause), &cause);
+    const bool leads = comm.rank == 0;
+    tela_comm_close(&comm);
+
+    if (status == TELA_OK && !self->verdict.finished)
+        status = tela_run_scenario(scenario, self->options, &self->from, text, &cause);
+    else if (status == TELA_OK && leads && text)
+        status = say_finished(&self->from.folder, text, &cause);
+    if (status != TELA_OK && error) *error = cause;
+    tela_scenario_destroy(scenario);
+    free(self->yaml);
+    tela_saved_close(&self->from.saved);
+    tela_folder_release(&self->from.folder);
+    return status;
+}
+
+tela_status tela_resume(const char *folder, const tela_override *overrides, int override_count,
+                        const tela_run_options *options, char **text, tela_error *error)
+{
+    static const tela_run_options defaults = {.folder = NULL};
+    if (text) *text = NULL;
+    TELA_REQUIRE(folder, error);
+    for (int i = 0; i < override_count; i++) {
+        TELA_REQUIRE(overrides, error);
+        TELA_REQUIRE(overrides[i].key, error);
+        TELA_REQUIRE(overrides[i].value, error);
+    }
+    resumption self = {overrides, override_count, options ? options : &defaults,
+                       .from.folder.lock = -1};
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    return tela_locale_leave(locale, resume(&self, folder, text, error));
+}

@@ -1,0 +1,77 @@
+/* A whole run, as its parts see it: resume.c finds where it starts, opening.c builds its state and
+ * readies its folder, run.c steps it, and ending.c completes the folder. */
+#ifndef TELA_RUN_RUN_H
+#define TELA_RUN_RUN_H
+
+#include "core/clock.h"
+#include "formats/csv.h"
+#include "run/checkpoints.h"
+#include "run/report.h"
+#include "run/summary.h"
+
+/* What a resumed run goes on from. On other ranks than 0 it is empty. */
+typedef struct {
+    tela_folder folder; /* claimed, unless the run branches from it */
+    bool branches;
+    tela_saved saved;
+} tela_resumption;
+
+typedef struct {
+    const tela_run_options *options;
+    tela_resumption *from; /* NULL for a new run */
+    tela_sim *sim;
+    tela_folder folder;
+    char *scenario_yaml;
+    json_t *inputs; /* see inputs.h */
+    tela_csv *csv;
+    void *writer; /* of the model's own files, or NULL */
+    tela_report *report;
+    tela_outcome outcome;
+    double started_s; /* on the clock */
+    int64_t batch;    /* steps that take about a tenth of a second */
+
+    /* The series ends with a row between its intervals, which goes if the run goes on. */
+    bool extra_row;
+    int64_t saved_at;        /* the step of the last checkpoint, or -1 */
+    size_t synced_snapshots; /* those that are known to have reached the disk */
+    bool reportable;         /* it ended with a whole state, if not where it should have */
+} tela_run_state;
+
+/* ---- run.c ---- */
+
+/* tela_run and tela_resume, once every rank has the scenario. */
+tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_options *options,
+                              tela_resumption *from, char **text, tela_error *error);
+
+static inline double tela_run_elapsed_s(const tela_run_state *run)
+{
+    return tela_clock_s() - run->started_s;
+}
+
+static inline const tela_writer *tela_run_writer(const tela_run_state *run)
+{
+    return run->sim->setup.model->writer;
+}
+
+/* ---- opening.c ---- */
+
+/* All that can still refuse the run, none of which changes a file. */
+tela_status tela_run_build(tela_run_state *run, tela_error *error);
+
+tela_status tela_run_start_folder(tela_run_state *run, tela_error *error);
+
+/* ---- saving.c ---- */
+
+/* Writes a checkpoint. The series must end with a row for this step. */
+tela_status tela_run_save(tela_run_state *run, tela_error *error);
+
+/* The reverse, for a simulation that is only prepared. */
+tela_status tela_run_restore(tela_run_state *run, const tela_saved *saved, tela_error *error);
+
+/* ---- ending.c ---- */
+
+/* Saves all that can be saved, whatever `status` the run has so far, and gives the first failure.
+ */
+tela_status tela_run_finish_folder(tela_run_state *run, tela_status status, tela_error *error);
+
+#endif
