@@ -137,6 +137,8 @@ wound_plan wound_plan_over(const wound_anatomy *anatomy, tela_span window)
     wound_plan plan = anatomy->plan;
     plan.window = window;
     plan.layer_sites = plan.row_sites * tela_span_length(&window, 1);
+    plan.first_site =
+        (int64_t)window.from[2] * plan.layer_sites + (int64_t)window.from[1] * plan.row_sites;
     return plan;
 }
 

@@ -118,11 +118,12 @@ tela_status wound_admit_guests(wound_state *wound, tela_error *error)
     return run_errands(wound, error);
 }
 
-tela_status wound_count_gone(wound_state *wound, tela_error *error)
+tela_status wound_drop_leavers(wound_state *wound, tela_error *error)
 {
     if (is_alone(wound)) return TELA_OK;
     const wound_border border = border_of(wound);
-    return wound->kernels->count_gone(wound->device, &border, wound->tally.crossings, error);
+    TELA_TRY(wound->kernels->see_off(wound->device, &border, wound->tally.crossings, error));
+    return wound->kernels->see_off_guests(wound->device, &wound->world, wound->tally.added, error);
 }
 
 /* ---- Between steps ---- */

@@ -11,8 +11,8 @@
 
 /* A bid that other ranks must hear of. */
 typedef struct {
-    tela_point at; /* the patch that it wants */
-    int32_t plain;
+    tela_point at;   /* the patch that it wants */
+    int32_t index;   /* in its own rank's list, or PLAIN_CELL */
     wound_cell cell; /* as it will be, but where it comes from */
 } wound_crossing;
 
@@ -32,11 +32,11 @@ typedef struct {
 /* ---- Going out ---- */
 
 TELA_RULE void wound_note_bid(const wound_border *border, wound_cell cell, tela_point to,
-                              bool plain)
+                              int32_t index)
 {
     if (tela_span_holds(&border->unseen, to)) return;
     const int64_t place = tela_add(&border->world.tally->crossings, 1, TELA_SHARED);
-    const wound_crossing crossing = {to, plain, cell};
+    const wound_crossing crossing = {to, index, cell};
     if (place < border->outbox.crossing_room) border->outbox.crossings[place] = crossing;
 }
 
@@ -46,7 +46,7 @@ TELA_RULE void wound_note_listed(const wound_border *border, int64_t index)
     const bool stays = after.xy == before.xy && after.z == before.z;
     if (after.state & CELL_DEAD || (stays && !(after.state & CELL_NEWBORN))) return;
     wound_note_bid(border, wound_placed(after, wound_place_of(before)), wound_place_of(after),
-                   false);
+                   (int32_t)index);
 }
 
 TELA_RULE void wound_note_work(const wound_border *border, wound_cell cell)
@@ -79,7 +79,7 @@ TELA_RULE void wound_note_plain(const wound_border *border, tela_point start)
             const tela_point from = wound_along(start, word * TELA_WORD + n),
                              to = wound_plain_aim(world, from);
             if (wound_opening(plan, &world->bids, wound_target_at(plan, to), 0))
-                wound_note_bid(border, wound_resting_cell(FIBROBLAST, from, 0), to, true);
+                wound_note_bid(border, wound_resting_cell(FIBROBLAST, from, 0), to, PLAIN_CELL);
         }
 }
 
@@ -105,13 +105,30 @@ TELA_RULE void wound_collect(const wound_border *border, int64_t item)
         wound_note_plain(border, wound_row_start(&span, row));
 }
 
-/* No cell can take a patch in the step that another leaves it. */
-TELA_RULE void wound_count_if_gone(const wound_border *border, int64_t index, int64_t *gone)
+TELA_RULE void wound_drop_if_outside(const wound_world *world, int64_t index)
+{
+    if (!wound_owns(world, wound_place_of(world->moved[index])))
+        world->moved[index].state |= CELL_DEAD;
+}
+
+/* Over crossings, once the bids are settled. No cell can take a patch in the step that another
+ * leaves it, so a plain cell has moved if its patch is free. */
+TELA_RULE void wound_see_off(const wound_border *border, int64_t index, int64_t *plain_gone)
 {
     const wound_world *world = &border->world;
     const wound_crossing crossing = border->outbox.crossings[index];
-    *gone += crossing.plain && !wound_owns(world, crossing.at) &&
-             !tela_site_held(&world->bids, wound_site(&world->plan, wound_place_of(crossing.cell)));
+    if (wound_owns(world, crossing.at)) return;
+    if (crossing.index != PLAIN_CELL)
+        wound_drop_if_outside(world, crossing.index);
+    else
+        *plain_gone +=
+            !tela_site_held(&world->bids, wound_site(&world->plan, wound_place_of(crossing.cell)));
+}
+
+/* Over the cells added in this step, for the guests among them. */
+TELA_RULE void wound_see_off_guest(const wound_world *world, int64_t added)
+{
+    wound_drop_if_outside(world, world->cell_count + added);
 }
 
 TELA_RULE void wound_merge_gone(const wound_border *border, const int64_t *gone)

@@ -84,8 +84,8 @@ TELA_RULE void wound_count_cell(const wound_world *world, int64_t index, wound_c
     tela_read_on(&world->moved[index]);
     tela_read_on(&world->keys[index]);
     world->keys[index] = TELA_DROP;
+    if (cell.state & CELL_DEAD) return;
     const tela_point here = wound_place_of(cell);
-    if (cell.state & CELL_DEAD || !wound_owns(world, here)) return;
     const int kind = wound_kind_of(cell);
     const int64_t stored = tela_stored_at(&world->tiles, here);
     if (stored >= 0 && wound_row_at(world, stored)->zone & wound_row_bit(stored))

@@ -51,7 +51,8 @@ enum { WOUND_ONE_THREAD = INT32_MAX };
     LOOP(collect, wound_border, 4096, wound_collect) \
     REDUCTION(admit, wound_guests, WOUND_ONE_THREAD, int64_t, wound_admit, wound_merge_clashes) \
     LOOP(run_errands, wound_guests, WOUND_ONE_THREAD, wound_run_errand) \
-    REDUCTION(count_gone, wound_border, 16384, int64_t, wound_count_if_gone, wound_merge_gone) \
+    REDUCTION(see_off, wound_border, 16384, int64_t, wound_see_off, wound_merge_gone) \
+    LOOP(see_off_guests, wound_world, 16384, wound_see_off_guest) \
     LOOP(mark_injured, wound_border, 16384, wound_mark_injured) \
     LOOP(weigh, wound_weighing, 4096, wound_weigh_strip) \
     \

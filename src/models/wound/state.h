@@ -68,7 +68,7 @@ tela_status wound_send_bids(wound_state *wound, wound_auction auction, tela_erro
 /* One round, after all of this rank's cells have bid. */
 tela_status wound_admit_guests(wound_state *wound, tela_error *error);
 /* Once the bids are settled. */
-tela_status wound_count_gone(wound_state *wound, tela_error *error);
+tela_status wound_drop_leavers(wound_state *wound, tela_error *error);
 /* One round, which each step needs before it. The ranks learn what is held and injured around their
  * boxes, and add up `sums`. */
 tela_status wound_share_borders(wound_state *wound, int64_t *sums, int count, tela_error *error);

@@ -29,7 +29,7 @@ static tela_status move_cells(wound_state *wound, tela_error *error)
     TELA_TRY(wound_fetch_tally(wound, error));
     TELA_TRY(wound_reserve_contest(wound, error));
     TELA_TRY(wound->kernels->settle(device, &auction, error));
-    return wound_count_gone(wound, error);
+    return wound_drop_leavers(wound, error);
 }
 
 /* Once the patches have been counted: makes `cells` from `moved` and from the plain cells that now

@@ -23,6 +23,8 @@ typedef struct {
     tela_span window; /* the patches that have sites, in the order that the whole world would */
     int words;        /* of 32 patches, in a row along x */
     int row_sites, layer_sites;
+    int64_t
+        first_site; /* what the window's would be, if sites were counted from the world's corner */
     uint32_t *tissue; /* [y][word]: a bit for each patch of tissue */
 } wound_plan;
 
@@ -178,7 +180,8 @@ TELA_RULE int64_t wound_word_count(const wound_plan *plan)
 
 TELA_RULE int64_t wound_site(const wound_plan *plan, tela_point patch)
 {
-    return (int64_t)(patch.z - plan->window.from[2]) * plan->layer_sites + wound_flat(plan, patch);
+    return (int64_t)patch.z * plan->layer_sites + (uint32_t)(patch.y * plan->row_sites + patch.x) -
+           plan->first_site;
 }
 
 /* The inverse. There are fewer than 2^32 words, and so short a division is several times quicker.
