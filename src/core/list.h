@@ -17,6 +17,12 @@
                          sizeof *(list)->at)                                    \
          ? ((list)->at[(list)->count++] = (item), TELA_OK)                      \
          : tela_out_of_memory((error), (what)))
+
+/* The same. New items are not set. */
+#define TELA_RESIZE(list, size, what, error)                                                   \
+    (tela_list_make_room((void *)&(list)->at, (size)-1, &(list)->capacity, sizeof *(list)->at) \
+         ? ((list)->count = (size), TELA_OK)                                                   \
+         : tela_out_of_memory((error), (what)))
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 
 /* For one more item. `array` is the address of the pointer. */

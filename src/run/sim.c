@@ -12,6 +12,15 @@
 #include "run/lead.h"
 #include "space/shape.h"
 
+/* Ranks with different devices must still move their boxes at the same step. */
+static tela_status agree_on_sharing(tela_sim *sim, tela_error *error)
+{
+    int64_t steps = sim->partition.sharing.moving_steps;
+    TELA_TRY(tela_comm_max(sim->setup.device->comm, &steps, 1, error));
+    sim->partition.sharing.moving_steps = (int)steps;
+    return TELA_OK;
+}
+
 tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scenario,
                              const tela_options *options, tela_sim **sim, tela_error *error)
 {
@@ -22,6 +31,7 @@ tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scena
         status =
             tela_partition_create(made->setup.device->comm, tela_box_span(tela_sim_lattice(made)),
                                   made->setup.outline.sharing, &made->partition, error);
+        if (status == TELA_OK) status = agree_on_sharing(made, error);
         status = tela_sim_conclude(made, status, error);
     }
     if (status != TELA_OK) {

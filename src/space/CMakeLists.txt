@@ -1,7 +1,7 @@
 tela_layer(space
   SOURCES axis.c blocks.c buckets.c diffusion.c diffusion_halos.c diffusion_rates.c
-    diffusion_records.c diffusion_refine.c diffusion_step.c diffusion_sums.c directory.c halo.c
-    partition.c reading.c shape.c
+    diffusion_records.c diffusion_refine.c diffusion_step.c diffusion_sums.c directory.c halo.c harvest.c
+    partition.c probes.c reading.c shape.c
   SIMD diffusion_cpu.c halo_cpu.c
   CUDA buckets_cuda.cu diffusion_cuda.cu halo_cuda.cu
   USES tela_device)

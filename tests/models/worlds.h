@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "devices.h"
+#include "run/sim.h"
 
 static inline tela_sim *create_from(const char *yaml, tela_options options)
 {
@@ -52,20 +53,38 @@ static inline void assert_same_fields(tela_sim *a, tela_sim *b)
     assert_int_equal(hashes[0], hashes[1]);
     for (int field = 0; tela_sim_field_name(a, field); field++) {
         size_t count = 0;
-        float *mine = read_all(a, tela_sim_field_name(a, field), 3, &count);
-        float *theirs = read_all(b, tela_sim_field_name(a, field), 3, &count);
-        assert_memory_equal(mine, theirs, count * sizeof *mine);
+        const int64_t stride = 3 + tela_sim_lattice(a).to[0] / 500;
+        float *mine = read_all(a, tela_sim_field_name(a, field), stride, &count);
+        float *theirs = read_all(b, tela_sim_field_name(a, field), stride, &count);
+        if (a->partition.rank == 0 && b->partition.rank == 0)
+            assert_memory_equal(mine, theirs, count * sizeof *mine);
         free(mine);
         free(theirs);
     }
 }
 
+static inline void assert_same_series(const tela_sim *a, const tela_sim *b)
+{
+    const tela_series_view first = tela_sim_series(a), second = tela_sim_series(b);
+    assert_int_equal(first.rows, second.rows);
+    assert_memory_equal(first.values, second.values,
+                        (size_t)(first.rows * first.columns) * sizeof(double));
+}
+
+static inline void assert_same_extent(tela_sim *a, tela_sim *b)
+{
+    tela_box extents[2];
+    assert_ok(tela_sim_extent(a, &extents[0], &error));
+    assert_ok(tela_sim_extent(b, &extents[1], &error));
+    assert_memory_equal(&extents[0], &extents[1], sizeof *extents);
+}
+
+/* Either may be shared among ranks. */
 static inline void assert_same_state(tela_sim *a, tela_sim *b)
 {
     assert_same_fields(a, b);
-    const tela_series_view first = tela_sim_series(a), second = tela_sim_series(b);
-    assert_memory_equal(first.values, second.values,
-                        (size_t)(first.rows * first.columns) * sizeof(double));
+    assert_same_series(a, b);
+    assert_same_extent(a, b);
 }
 
 #endif

@@ -21,6 +21,13 @@ TELA_RULE lung_open_tile lung_open(const lung_world *world, lung_awake_tile awak
     return tile;
 }
 
+TELA_RULE lung_open_tile lung_open_slot(const lung_world *world, int32_t slot)
+{
+    const lung_awake_tile awake = {world->tiles[slot].id, slot,
+                                   world->tiles[slot].berths[LUNG_HERE]};
+    return lung_open(world, awake);
+}
+
 /* The copies of a row's voxel in the rim that this step reads. A corner has two, and most have
  * none. */
 typedef struct {
@@ -43,6 +50,15 @@ TELA_RULE void lung_set_copies(lung_copies copies, float level)
 {
     if (copies.at[0]) *copies.at[0] = level;
     if (copies.at[1]) *copies.at[1] = level;
+}
+
+/* Between steps. */
+TELA_RULE void lung_set_level(const lung_world *world, const lung_open_tile *tile, int substance,
+                              int voxel, float level)
+{
+    tile->berth->levels[substance][voxel] = level;
+    lung_set_copies(lung_copies_of(world, tile, substance, voxel / TELA_WORD, voxel % TELA_WORD),
+                    level);
 }
 
 TELA_RULE void lung_count_change(lung_cell_changes *changes, int from, int to, uint32_t cells)
@@ -223,14 +239,10 @@ TELA_RULE void lung_inoculate(const lung_inoculum *job, int64_t index)
 {
     const lung_world *world = &job->world;
     const int64_t site = job->sites[index];
-    const lung_awake_tile awake = {0, 0, lung_tile_of(world, site)->berths[LUNG_HERE]};
-    const lung_open_tile tile = lung_open(world, awake);
-    const int voxel = (int)(site % LUNG_VOXELS);
-    tile.berth->levels[VIRIONS][voxel] = job->virions;
+    const lung_open_tile tile = lung_open_slot(world, (int32_t)(site / LUNG_VOXELS));
+    lung_set_level(world, &tile, VIRIONS, (int)(site % LUNG_VOXELS), job->virions);
     tile.digest->total[VIRIONS] = 1e30F; /* unknown */
     tile.digest->stirred[VIRIONS] = true;
-    lung_set_copies(lung_copies_of(world, &tile, VIRIONS, voxel / TELA_WORD, voxel % TELA_WORD),
-                    job->virions);
 }
 
 #endif

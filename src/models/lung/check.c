@@ -138,12 +138,22 @@ static tela_status check_with(const tela_config *config, const lung_anatomy *ana
                : tela_out_of_memory(error, "the derived numbers");
 }
 
+/* Boxes move through the host, which costs a GPU far more steps. */
+static tela_sharing sharing_on(const tela_device *device, int dimensions)
+{
+    return (tela_sharing){{TELA_WORD, 1 << lung_y_bits(dimensions), 1 << lung_z_bits(dimensions)},
+                          .clearance = LUNG_CLEARANCE + TELA_WORD,
+                          .review_steps = 2 * LUNG_EPOCH,
+                          .moving_steps = device->kind == TELA_DEVICE_CUDA ? 1000 : 50};
+}
+
 tela_status lung_check(const tela_config *config, const tela_device *device, tela_outline *outline,
                        json_t *derived, tela_error *error)
 {
     lung_anatomy anatomy;
     tela_status status = lung_anatomy_create(config, device, &anatomy, error);
     if (status == TELA_OK) status = check_with(config, &anatomy, outline, derived, error);
+    if (status == TELA_OK) outline->sharing = sharing_on(device, anatomy.dimensions);
     lung_anatomy_free(&anatomy);
     return status;
 }

@@ -191,7 +191,7 @@ static void move_and_spread(const void *job, int64_t piece, int64_t next_piece)
     const sharing *shares = job;
     const lung_world world = *shares->world;
     if (piece == 0) {
-        move_t_cells(&world);
+        if (world.t_cell_count > 0) move_t_cells(&world);
         return;
     }
     spreading work;
@@ -212,16 +212,27 @@ static void move_and_spread(const void *job, int64_t piece, int64_t next_piece)
 
 LUNG_STEP_LOOPS
 
-static tela_status step(const tela_device *device, const lung_world *world, tela_error *error)
+static tela_status bind(const tela_device *device, const lung_world *world, tela_error *error)
 {
-    const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
-    if (world->rules.arrival > 0) TELA_TRY(arrive(device, world, tiles, error));
+    const int64_t t_cells = world->t_cell_count;
     tela_parallel(device, bind_t_cells, world, t_cells, grain_for(device, t_cells, TELA_BATCH));
-    if (world->rules.follow_gradient) TELA_TRY(climb(device, world, t_cells, error));
-    const sharing shares = {world, grain_for(device, tiles, 8)};
-    tela_parallel(device, step_cells, world, tiles, shares.grain);
-    tela_parallel(device, move_and_spread, &shares, 1 + (tiles + shares.grain - 1) / shares.grain,
-                  1);
+    return world->rules.follow_gradient ? climb(device, world, t_cells, error) : TELA_OK;
+}
+
+static tela_status tend(const tela_device *device, const lung_world *world, tela_error *error)
+{
+    (void)error;
+    tela_parallel(device, step_cells, world, world->awake_count,
+                  grain_for(device, world->awake_count, 8));
+    return TELA_OK;
+}
+
+static tela_status spread(const tela_device *device, const lung_world *world, tela_error *error)
+{
+    (void)error;
+    const sharing shares = {world, grain_for(device, world->awake_count, 8)};
+    tela_parallel(device, move_and_spread, &shares,
+                  1 + (world->awake_count + shares.grain - 1) / shares.grain, 1);
     return TELA_OK;
 }
 

@@ -106,7 +106,7 @@ static __global__ void __launch_bounds__(CELL_BLOCK, 12) step_cells(TELA_ARGUMEN
 
 template <int DIMENSIONS>
 static __global__ void __launch_bounds__(SPREAD_BLOCK, DIMENSIONS == 2 ? 5 : 2)
-    spread(TELA_ARGUMENT lung_world world)
+    spread_tiles(TELA_ARGUMENT lung_world world)
 {
     enum { WORDS = sizeof(lung_field_sums) / sizeof(int64_t) };
     __shared__ lung_field_sums sums;
@@ -128,23 +128,32 @@ static __global__ void __launch_bounds__(SPREAD_BLOCK, DIMENSIONS == 2 ? 5 : 2)
 
 LUNG_STEP_LOOPS
 
-template <int DIMENSIONS>
-static tela_status step_in(const tela_device *device, const lung_world *world, tela_error *error)
+static tela_status bind(const tela_device *device, const lung_world *world, tela_error *error)
 {
-    const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
-    if (world->rules.arrival > 0) TELA_TRY(arrive(device, world, tiles, error));
-    TELA_LAUNCH(device, bind_t_cells<DIMENSIONS>, t_cells, *world);
-    if (world->rules.follow_gradient) TELA_TRY(climb(device, world, t_cells, error));
-    TELA_LAUNCH_IN(CELL_BLOCK, device, step_cells, max(t_cells, tiles * LUNG_ROWS), *world);
-    TELA_LAUNCH_IN(SPREAD_BLOCK, device, spread<DIMENSIONS>,
-                   max(t_cells, tiles * SUBSTANCES * TELA_WARP), *world);
-    return judge(device, world, t_cells, error);
+    const int64_t t_cells = world->t_cell_count;
+    if (world->dimensions == 2)
+        TELA_LAUNCH(device, bind_t_cells<2>, t_cells, *world);
+    else
+        TELA_LAUNCH(device, bind_t_cells<3>, t_cells, *world);
+    return world->rules.follow_gradient ? climb(device, world, t_cells, error) : TELA_OK;
 }
 
-static tela_status step(const tela_device *device, const lung_world *world, tela_error *error)
+static tela_status tend(const tela_device *device, const lung_world *world, tela_error *error)
 {
-    return world->dimensions == 2 ? step_in<2>(device, world, error)
-                                  : step_in<3>(device, world, error);
+    const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
+    TELA_LAUNCH_IN(CELL_BLOCK, device, step_cells, max(t_cells, tiles * LUNG_ROWS), *world);
+    return TELA_OK;
+}
+
+static tela_status spread(const tela_device *device, const lung_world *world, tela_error *error)
+{
+    const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
+    const int64_t threads = max(t_cells, tiles * SUBSTANCES * TELA_WARP);
+    if (world->dimensions == 2)
+        TELA_LAUNCH_IN(SPREAD_BLOCK, device, spread_tiles<2>, threads, *world);
+    else
+        TELA_LAUNCH_IN(SPREAD_BLOCK, device, spread_tiles<3>, threads, *world);
+    return judge(device, world, t_cells, error);
 }
 
 LUNG_LOOPS(lung_kernels_cuda)

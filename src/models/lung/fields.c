@@ -65,10 +65,7 @@ tela_status lung_extent(void *state, tela_box *box, tela_error *error)
     const int *size = lung->anatomy.size;
     const tela_span all = {.to = {size[0], size[1], size[2]}};
     /* Cells that are not everywhere are worth seeing whole. */
-    const tela_span span = lung->anatomy.map || tela_span_points(&lung->tiling.reached) == 0
-                               ? all
-                               : lung->tiling.reached;
-    *box = tela_span_box(span);
+    *box = tela_span_box(lung->anatomy.map ? all : lung->tiling.reached);
     return TELA_OK;
 }
 
@@ -81,7 +78,7 @@ tela_status lung_hash(void *state, uint64_t *hash, tela_error *error)
                                       (int64_t)lung->tiling.published * LUNG_ROWS, error));
     TELA_TRY(lung->kernels->hash_t_cells(lung->device, world, world->t_cell_count, error));
     TELA_TRY(tela_device_fetch(lung->device, hash, &world->tally->hash, sizeof *hash, error));
-    if (lung->blood.count > 0 || lung->blood.arrived > 0)
+    if (lung->partition->rank == 0 && (lung->blood.count > 0 || lung->blood.arrived > 0))
         *hash += tela_hash(tela_hash(RECORD_BLOOD, (uint64_t)lung->blood.count),
                            (uint64_t)lung->blood.arrived);
     return TELA_OK;

@@ -56,8 +56,8 @@ static tela_status find_districts(lung_lesions *lesions, const lung_tiling *tili
     TELA_TRY(TELA_APPEND(&lesions->districts, none, label, error));
     while (lesions->by_slot.count < tiling->tiles.count)
         TELA_TRY(TELA_APPEND(&lesions->by_slot, 0, label, error));
-    for (int64_t i = 0; i < tiling->awake.count; i++)
-        TELA_TRY(add_tile(lesions, tiling, directory, tiling->awake.at[i].slot, error));
+    for (int64_t i = 0; i < tiling->awake->count; i++)
+        TELA_TRY(add_tile(lesions, tiling, directory, tiling->awake->at[i].slot, error));
     for (int32_t i = 0; i < world->t_cell_count; i++)
         if (world->t_cells[i].site != LUNG_GONE)
             TELA_TRY(
@@ -69,9 +69,9 @@ static tela_status find_districts(lung_lesions *lesions, const lung_tiling *tili
 static void number_lesions(lung_lesions *lesions, const lung_tiling *tiling)
 {
     lung_district *districts = lesions->districts.at;
-    for (int64_t i = 0; i < tiling->awake.count; i++)
-        districts[root_of(districts, lesions->by_slot.at[tiling->awake.at[i].slot])].tiles++;
-    const int64_t worth = tiling->awake.count / MOST_LESIONS + 1;
+    for (int64_t i = 0; i < tiling->awake->count; i++)
+        districts[root_of(districts, lesions->by_slot.at[tiling->awake->at[i].slot])].tiles++;
+    const int64_t worth = tiling->awake->count / MOST_LESIONS + 1;
     int64_t gathered = worth;
     lesions->largest = lesions->count = 0;
     for (int32_t i = 1; i < lesions->districts.count; i++) {
@@ -128,12 +128,12 @@ tela_status lung_split_lesions(lung_lesions *lesions, lung_tiling *tiling, tela_
         lesion->done = lesion->awake.count = lesion->world.t_cell_count = lesion->world.room = 0;
         memset(lesion->tallies, 0, sizeof lesion->tallies);
     }
-    for (int64_t i = 0; i < tiling->awake.count; i++) {
-        const lung_awake_tile tile = tiling->awake.at[i];
+    for (int64_t i = 0; i < tiling->awake->count; i++) {
+        const lung_awake_tile tile = tiling->awake->at[i];
         TELA_TRY(TELA_APPEND(&lesions->each.at[lesions->by_slot.at[tile.slot]].awake, tile, label,
                              error));
     }
-    tiling->awake.count = tiling->awake_published = 0;
+    tiling->awake->count = tiling->awake->published = 0;
     return deal_t_cells(lesions, tiling, error);
 }
 
@@ -142,9 +142,9 @@ tela_status lung_grant_lesion(lung_lesion *lesion, lung_tiling *tiling, tela_err
     lung_tally *tally = &lesion->tallies[lesion->done - 1];
     for (; tally->requests > 0; tally->requests--)
         TELA_TRY(lung_grant(tiling, lesion->world.requests[tally->requests - 1], error));
-    for (int64_t i = 0; i < tiling->awake.count; i++)
-        TELA_TRY(TELA_APPEND(&lesion->awake, tiling->awake.at[i], label, error));
-    tiling->awake.count = 0;
+    for (int64_t i = 0; i < tiling->awake->count; i++)
+        TELA_TRY(TELA_APPEND(&lesion->awake, tiling->awake->at[i], label, error));
+    tiling->awake->count = 0;
     return TELA_OK;
 }
 
@@ -170,7 +170,7 @@ tela_status lung_join_lesions(const lung_lesions *lesions, lung_tiling *tiling, 
     for (int i = 0; i < lesions->count; i++) {
         const lung_lesion *lesion = &lesions->each.at[i];
         for (int64_t n = 0; n < lesion->awake.count; n++)
-            TELA_TRY(TELA_APPEND(&tiling->awake, lesion->awake.at[n], label, error));
+            TELA_TRY(TELA_APPEND(tiling->awake, lesion->awake.at[n], label, error));
         const size_t before = (size_t)whole->t_cell_count,
                      count = (size_t)lesion->world.t_cell_count;
         TELA_TRY(tela_device_reserve(tiling->device, &whole->t_cells,

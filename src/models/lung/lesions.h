@@ -6,9 +6,6 @@
 
 #include "models/lung/tiling.h"
 
-/* The most steps that lesions may take apart. */
-enum { LUNG_EPOCH = 64 };
-
 /* A cell of a coarse grid. Those that touch are joined into one tree, whose root speaks for them.
  */
 typedef struct {
@@ -40,7 +37,8 @@ typedef struct {
     TELA_LIST(int32_t) by_slot; /* the lesion of each tile that is awake or holds a T cell */
 } lung_lesions;
 
-/* These are for a sheet on the CPU, between steps. This one changes nothing in it. */
+/* These are for a sheet on the CPU, between steps, with no tile near another rank. This one changes
+ * nothing in it. */
 tela_status lung_find_lesions(lung_lesions *lesions, const lung_tiling *tiling, tela_error *error);
 
 /* That can be awake by the end of the epoch. */

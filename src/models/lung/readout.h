@@ -44,8 +44,7 @@ TELA_RULE void lung_view_row(const lung_view *view, int64_t index)
     const lung_world *world = &view->world;
     const tela_window_view *window = &view->window;
     const int64_t first = (index + LUNG_ROWS) * TELA_WORD;
-    tela_point voxel = tela_point_plus(lung_tile_of(world, first)->corner,
-                                       lung_place_of(world->dimensions, first));
+    tela_point voxel = lung_voxel_of(world, first);
     const int start = voxel.x;
     voxel.x = window->corner.x;
     const int64_t row = tela_view_index(window, voxel);
@@ -61,7 +60,7 @@ TELA_RULE void lung_view_row(const lung_view *view, int64_t index)
 typedef struct {
     lung_world world;
     const int64_t *sites;
-    float *values;
+    double *values;
 } lung_probing;
 
 TELA_RULE void lung_read_probe(const lung_probing *job, int64_t index)
@@ -78,6 +77,7 @@ enum { RECORD_CELL = SUBSTANCES, RECORD_T_CELL, RECORD_BLOOD };
 TELA_RULE void lung_hash_row(const lung_world *world, int64_t index, uint64_t *sum)
 {
     const int64_t first = index * TELA_WORD;
+    if (lung_is_guest(world, first)) return;
     const int row = (int)(index % LUNG_ROWS);
     const lung_epithelium *cells = &world->epithelia[index / LUNG_ROWS];
     const lung_berth *berth = lung_berth_of(world, first);
@@ -100,7 +100,7 @@ TELA_RULE void lung_hash_row(const lung_world *world, int64_t index, uint64_t *s
 TELA_RULE void lung_hash_t_cell(const lung_world *world, int64_t index, uint64_t *sum)
 {
     const lung_t_cell cell = world->t_cells[index];
-    if (cell.site == LUNG_GONE) return;
+    if (cell.site == LUNG_GONE || lung_is_guest(world, cell.site)) return;
     const uint64_t where = tela_hash(RECORD_T_CELL, lung_id_of(world, cell.site));
     *sum += tela_hash(tela_hash(where, (uint64_t)cell.dies), (uint64_t)cell.bound);
 }

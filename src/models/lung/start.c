@@ -1,4 +1,4 @@
-/* The lung model at time zero. */
+/* The lung model at time zero, and where its work lies. */
 #include <stdlib.h>
 
 #include "models/lung/state.h"
@@ -16,21 +16,69 @@ tela_status lung_create(const tela_context *context, void **state, tela_error *e
     lung->series = context->series;
     lung->kernels = TELA_PICK_KERNELS(device, lung_kernels);
     TELA_TRY(lung_anatomy_create(config, NULL, &lung->anatomy, error));
-    lung->cells[HEALTHY] = lung->anatomy.cell_count;
 
     lung_world *world = &lung->world;
     world->rng.seed = (uint64_t)config->seed;
     world->dimensions = lung->anatomy.dimensions;
     memcpy(world->size, lung->anatomy.size, sizeof world->size);
-    return tela_device_reserve(device, &world->tally, sizeof(lung_tally), "the counts", error);
+    const size_t tallies = 2; /* the second is for guests */
+    TELA_TRY(tela_device_reserve(device, &world->tally, tallies * sizeof(lung_tally), "the counts",
+                                 error));
+    return lung_add_columns(lung, error);
+}
+
+tela_status lung_start_afresh(lung_state *lung, tela_error *error)
+{
+    lung_free_tiling(&lung->tiling);
+    lung->tiling =
+        (lung_tiling){lung->device, lung->kernels, &lung->anatomy, lung->partition, &lung->world};
+    lung->living = lung->world.t_cell_count = 0;
+    lung->requests.count = lung->infections.count = lung->sites.count = 0;
+    TELA_TRY(lung_start_tiling(&lung->tiling, error));
+    return lung_place_probes(lung, error);
 }
 
 tela_status lung_start(void *state, tela_error *error)
 {
     lung_state *lung = state;
-    lung->tiling = (lung_tiling){lung->device, lung->kernels, &lung->anatomy, &lung->world};
-    TELA_TRY(lung_start_tiling(&lung->tiling, error));
-    return lung_start_series(lung, error);
+    TELA_TRY(lung_start_afresh(lung, error));
+    TELA_TRY(lung_gather_foci(lung, error));
+    int64_t foci = 0;
+    for (int64_t i = 0; i < lung->sites.count; i++)
+        foci += lung->tiling.tiles.at[lung->sites.at[i] / LUNG_VOXELS].role != LUNG_GUEST;
+    TELA_TRY(lung_inoculate_foci(lung, error));
+    TELA_TRY(tela_comm_sum(lung->device->comm, &foci, 1, error));
+    TELA_TRY(lung_open_accounts(lung, &(lung_tally){0}, error));
+    TELA_TRY(lung_add_row(lung, 0, 0, error));
+    lung->series->values[COLUMN_VIRIONS] = (double)foci * lung->params->infection.virions;
+    return TELA_OK;
+}
+
+/* Each focus will grow a lesion. A sample of very many places them as well. */
+static tela_status weigh_foci(const lung_state *lung, tela_loads *loads, tela_error *error)
+{
+    const lung_anatomy *anatomy = &lung->anatomy;
+    const tela_span own = tela_own_box(lung->partition);
+    for (int64_t i = 0; i < anatomy->focus_count; i += 1 + (anatomy->focus_count >> 20)) {
+        const tela_load load = {anatomy->foci[i].voxel, 1};
+        if (tela_span_holds(&own, load.at)) TELA_TRY(TELA_APPEND(loads, load, "the foci", error));
+    }
+    return TELA_OK;
+}
+
+/* The unit is an awake tile. T cells cost a quarter as much in all, and are where the tiles are. */
+tela_status lung_weigh(void *state, tela_loads *loads, tela_error *error)
+{
+    const lung_state *lung = state;
+    const lung_tiling *tiling = &lung->tiling;
+    if (!tiling->world)
+        return lung->params->chemokine.floor > 0 ? weigh_foci(lung, loads, error) : TELA_OK;
+    for (int role = 0; role < LUNG_GUEST; role++)
+        for (int64_t i = 0; i < tiling->awake[role].count; i++) {
+            const tela_load load = {tiling->tiles.at[tiling->awake[role].at[i].slot].corner, 1};
+            TELA_TRY(TELA_APPEND(loads, load, "the tiles", error));
+        }
+    return TELA_OK;
 }
 
 void lung_destroy(void *state)
@@ -40,9 +88,12 @@ void lung_destroy(void *state)
     lung_free_tiling(&lung->tiling);
     lung_free_lesions(&lung->lesions);
     lung_anatomy_free(&lung->anatomy);
+    tela_probes_free(&lung->probes);
     free(lung->requests.at);
     free(lung->infections.at);
     free(lung->sites.at);
-    free(lung->probe_readings);
+    free(lung->strips.at);
+    free(lung->coming.at);
+    free(lung->admitted.at);
     free(lung);
 }

@@ -4,17 +4,35 @@
 
 #include "models/lung/lesions.h"
 #include "models/model.h"
+#include "space/probes.h"
 #include "space/shape.h"
+
+/* What a rank tells the others of a step. All of it is summed. */
+typedef struct {
+    lung_field_sums fields;
+    lung_cell_changes cells;
+    int64_t arrivals, t_cells;
+    int64_t near_others; /* ranks */
+} lung_account;
 
 typedef struct {
     lung_world world;
     lung_tiling tiling;
     lung_lesions lesions;
-    lung_field_sums sums; /* of the last step */
-    int64_t steps, t_cells;
+    int64_t steps;
     lung_blood blood;
-    int64_t cells[CELL_STATES];
     int64_t next_focus;
+    int64_t living; /* T cells in the world's list */
+
+    /* Of the steps since the ranks last met. */
+    int unsettled;
+    lung_account accounts[LUNG_EPOCH];
+    int64_t blood_counts[LUNG_EPOCH];
+
+    /* Of the whole lung, when they did. */
+    lung_field_sums sums;
+    int64_t cells[CELL_STATES], t_cells;
+    bool ranks_touch;
 
     const tela_config *config;
     const lung_params *params; /* as they stand */
@@ -27,14 +45,17 @@ typedef struct {
     TELA_LIST(lung_request) requests;
     TELA_LIST(tela_region) infections; /* by events, for the next step */
     TELA_LIST(int64_t) sites;          /* of its foci */
-    float *probe_readings;
+    TELA_LIST(lung_strip) strips;      /* of one letter */
+    TELA_LIST(lung_traveller) coming;
+    TELA_LIST(lung_t_cell) admitted;
+    tela_probes probes;
 
     /* On the device. */
     int64_t *device_sites, *probe_sites;
-    float *probe_values;
     lung_t_cell *sorted;
     int32_t *keys, *sort_scratch;
     tela_bucket *buckets;
+    lung_traveller *travellers;
 } lung_state;
 
 /* rates.c. `arrival` is left at 0. */
@@ -58,17 +79,55 @@ bool lung_probe_voxel(const tela_config *config, const lung_anatomy *anatomy, in
 /* start.c */
 tela_status lung_create(const tela_context *context, void **state, tela_error *error);
 tela_status lung_start(void *state, tela_error *error);
+/* Leaves no tile and no T cell, for the box that the rank now has. */
+tela_status lung_start_afresh(lung_state *lung, tela_error *error);
+tela_status lung_weigh(void *state, tela_loads *loads, tela_error *error);
 void lung_destroy(void *state);
 
 /* step.c */
 tela_status lung_advance(void *state, int64_t steps, int64_t *done, tela_error *error);
+void lung_set_rules(const lung_state *lung, lung_world *world, int64_t step, lung_blood blood);
+/* For `steps` steps in which the awake tiles stay the same, and the blood holds at most `blood`. */
+tela_status lung_make_room(const lung_state *lung, lung_world *world, int64_t steps, double blood,
+                           tela_error *error);
+tela_status lung_run_phases(const lung_kernels *kernels, const tela_device *device,
+                            const lung_world *world, tela_error *error);
+tela_status lung_admit_arrivals(lung_world *world, const lung_tally *tally, tela_error *error);
+tela_status lung_fetch_requests(lung_state *lung, const lung_tally *tally, tela_error *error);
+
+/* epoch.c */
+tela_status lung_lesions_pay(lung_state *lung, bool *pays, tela_error *error);
+tela_status lung_step_apart(lung_state *lung, int64_t steps, tela_error *error);
+
+/* infect.c */
 tela_status lung_act(void *state, const tela_event *event, tela_error *error);
-/* Puts in the foci of the next step, and returns how many voxels they are on. */
-tela_status lung_start_foci(lung_state *lung, int64_t *voxels, tela_error *error);
+/* Wakes the tiles of this step's foci, and lists their sites. */
+tela_status lung_gather_foci(lung_state *lung, tela_error *error);
+tela_status lung_inoculate_foci(lung_state *lung, tela_error *error);
+
+/* halos.c. A round must come between the second and the third. */
+tela_span lung_in_sight(const lung_state *lung); /* this rank's voxels, and its guests' */
+tela_status lung_post_halos(lung_state *lung, tela_error *error);
+tela_status lung_take_halos(lung_state *lung, tela_error *error);
+tela_status lung_add_t_cells(lung_state *lung, const lung_traveller *cells, int64_t count,
+                             tela_error *error);
+
+/* accounts.c */
+void lung_pass_step(lung_state *lung, const lung_tally *tally);
+/* Sums the steps passed over the ranks, in one round, and adds their rows. */
+tela_status lung_settle_accounts(lung_state *lung, tela_error *error);
+/* The same for a state that no step led to, with its cells as changes from a healthy lung. */
+tela_status lung_open_accounts(lung_state *lung, const lung_tally *stock, tela_error *error);
+
+/* save.c and load.c */
+extern const tela_table lung_tables[TABLES + 1];
+tela_status lung_save(void *state, tela_sink sink, tela_error *error);
+tela_status lung_load(void *state, tela_moment moment, tela_source source, tela_error *error);
 
 /* columns.c */
-tela_status lung_start_series(lung_state *lung, tela_error *error);
-tela_status lung_add_row(lung_state *lung, tela_error *error);
+tela_status lung_add_columns(lung_state *lung, tela_error *error);
+tela_status lung_place_probes(lung_state *lung, tela_error *error);
+tela_status lung_add_row(lung_state *lung, int64_t step, int64_t blood, tela_error *error);
 
 /* fields.c */
 extern const tela_field lung_fields[FIELDS];

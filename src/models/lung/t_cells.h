@@ -14,8 +14,7 @@ TELA_RULE void lung_arrive(const lung_world *world, int64_t index)
     tela_trials tries = tela_trials_begin(rules->arrival, LUNG_VOXELS);
     while (tela_trials_next(&tries, world->rng, awake.id, DRAW_ARRIVAL)) {
         const int64_t site = (int64_t)awake.slot * LUNG_VOXELS + tries.at;
-        const tela_point voxel = tela_point_plus(world->tiles[awake.slot].corner,
-                                                 lung_place_of(world->dimensions, site));
+        const tela_point voxel = lung_voxel_of(world, site);
         if (voxel.x >= world->size[0] || voxel.y >= world->size[1] || voxel.z >= world->size[2])
             continue;
         if (lung_berth_at(world, world->dimensions, awake.berth)->levels[CHEMOKINE][tries.at] <
@@ -32,6 +31,7 @@ TELA_RULE void lung_arrive(const lung_world *world, int64_t index)
                                   0};
         world->t_cells[place] = cell;
         tela_flip_site(&world->bids, site, TELA_LISTED, TELA_ALONE);
+        if (lung_is_guest(world, site)) tela_add(&world->tally->guest_arrivals, 1, TELA_SHARED);
     }
 }
 

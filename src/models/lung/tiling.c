@@ -29,7 +29,7 @@ static bool in_grid(const lung_world *world, tela_point voxel)
            voxel.y < world->size[1] && voxel.z < world->size[2];
 }
 
-static tela_span span_of(const lung_world *world, const lung_tile *tile)
+tela_span lung_tile_span(const lung_world *world, const lung_tile *tile)
 {
     const tela_point from = tile->corner, to = tela_point_plus(from, tile_size(world));
     const tela_span grid = {.to = {world->size[0], world->size[1], world->size[2]}};
@@ -40,6 +40,7 @@ static tela_span span_of(const lung_world *world, const lung_tile *tile)
 static tela_status tell_neighbours(lung_tiling *tiling, int32_t slot, int32_t berth,
                                    tela_error *error)
 {
+    const bool awake = berth != 0 || tiling->tiles.at[slot].role == LUNG_GUEST;
     for (int way = 0; way < LUNG_DIRECTIONS; way++) {
         const int32_t other = tiling->tiles.at[slot].slots[way];
         if (other == 0) continue;
@@ -48,10 +49,18 @@ static tela_status tell_neighbours(lung_tiling *tiling, int32_t slot, int32_t be
         neighbour->slots[back] = slot;
         neighbour->berths[back] = berth;
         neighbour->present |= 1U << back;
-        neighbour->awake = (neighbour->awake & ~(1U << back)) | (uint32_t)(berth != 0) << back;
+        neighbour->awake = (neighbour->awake & ~(1U << back)) | (uint32_t)awake << back;
         TELA_TRY(TELA_APPEND(&tiling->changed, other, label, error));
     }
     return TELA_OK;
+}
+
+static bool is_further_in_than(const lung_tiling *tiling, const lung_tile *tile, int reach)
+{
+    const tela_span span = lung_tile_span(tiling->world, tile);
+    const tela_span inside =
+        tela_span_overlap(span, tela_partition_interior(tiling->partition, reach));
+    return tela_span_points(&inside) == tela_span_points(&span);
 }
 
 static lung_tile new_tile(const lung_tiling *tiling, tela_point corner)
@@ -63,11 +72,15 @@ static lung_tile new_tile(const lung_tiling *tiling, tela_point corner)
         const bool outside = !in_grid(world, other);
         tile.slots[way] =
             outside ? 0 : tela_directory_find(&tiling->directory, lung_id_offset(world, other));
-        tile.berths[way] = tiling->tiles.at[tile.slots[way]].berths[LUNG_HERE];
+        const lung_tile *neighbour = &tiling->tiles.at[tile.slots[way]];
+        tile.berths[way] = neighbour->berths[LUNG_HERE];
         tile.present |= (uint32_t)(outside || tile.slots[way] != 0) << way;
-        tile.awake |= (uint32_t)(outside || tile.berths[way] != 0) << way;
+        tile.awake |= (uint32_t)(outside || neighbour->awake >> LUNG_HERE & 1) << way;
         tile.on_edge |= outside && (world->dimensions == 3 || way / 9 == 1);
     }
+    tile.role = is_further_in_than(tiling, &tile, 1)   ? LUNG_INTERIOR
+                : is_further_in_than(tiling, &tile, 0) ? LUNG_BORDER
+                                                       : LUNG_GUEST;
     return tile;
 }
 
@@ -78,6 +91,7 @@ static tela_status make_present(lung_tiling *tiling, tela_point corner, int32_t 
     if (*slot != 0) return TELA_OK;
     lung_tile tile = new_tile(tiling, corner);
     *slot = tile.slots[LUNG_HERE] = (int32_t)tiling->tiles.count;
+    tiling->near_others |= !is_further_in_than(tiling, &tile, LUNG_CLEARANCE);
     TELA_TRY(TELA_APPEND(&tiling->tiles, tile, label, error));
     TELA_TRY(tela_directory_add(&tiling->directory, tile.id, *slot, error));
     return tell_neighbours(tiling, *slot, 0, error);
@@ -120,15 +134,16 @@ static tela_status take_berth(lung_tiling *tiling, int32_t *berth, tela_error *e
 }
 
 /* T cells may arrive in it, so it is surrounded too. */
-static tela_status wake(lung_tiling *tiling, int32_t slot, tela_error *error)
+tela_status lung_wake(lung_tiling *tiling, int32_t slot, tela_error *error)
 {
     if (tiling->tiles.at[slot].berths[LUNG_HERE] != 0) return TELA_OK;
     lung_awake_tile awake = {.id = tiling->tiles.at[slot].id, .slot = slot};
     TELA_TRY(take_berth(tiling, &awake.berth, error));
     TELA_TRY(surround(tiling, slot, error));
-    TELA_TRY(TELA_APPEND(&tiling->awake, awake, label, error));
-    tiling->reached =
-        tela_span_hull(tiling->reached, span_of(tiling->world, &tiling->tiles.at[slot]));
+    const lung_tile *tile = &tiling->tiles.at[slot];
+    TELA_TRY(TELA_APPEND(&tiling->awake[tile->role], awake, label, error));
+    if (tile->role != LUNG_GUEST)
+        tiling->reached = tela_span_hull(tiling->reached, lung_tile_span(tiling->world, tile));
     return tell_neighbours(tiling, slot, awake.berth, error);
 }
 
@@ -165,16 +180,24 @@ tela_status lung_grant(lung_tiling *tiling, lung_request request, tela_error *er
 {
     TELA_TRY(surround(tiling, request.slot, error));
     TELA_EACH_BIT(way, request.wake & ~tiling->tiles.at[request.slot].awake)
-        TELA_TRY(wake(tiling, tiling->tiles.at[request.slot].slots[way], error));
+        TELA_TRY(lung_wake(tiling, tiling->tiles.at[request.slot].slots[way], error));
     return TELA_OK;
 }
 
-/* Each tile that wakes makes its neighbours present, so this spreads over the grid. */
+/* Each tile that wakes makes its neighbours present, so this spreads over the box. */
 tela_status lung_wake_every_tile(lung_tiling *tiling, tela_error *error)
 {
+    const tela_span own = tela_own_box(tiling->partition);
+    const tela_span near = tela_partition_around(tiling->partition, tiling->partition->rank, 1);
+    if (tela_span_points(&own) == 0) return TELA_OK;
     int32_t slot = 0;
-    TELA_TRY(make_present(tiling, (tela_point){0, 0, 0}, &slot, error));
-    for (slot = 1; slot < tiling->tiles.count; slot++) TELA_TRY(wake(tiling, slot, error));
+    TELA_TRY(make_present(tiling, tela_span_point(&own, 0), &slot, error));
+    for (slot = 1; slot < tiling->tiles.count; slot++) {
+        if (tiling->tiles.at[slot].berths[LUNG_HERE] != 0) continue;
+        const tela_span part =
+            tela_span_overlap(lung_tile_span(tiling->world, &tiling->tiles.at[slot]), near);
+        if (tela_span_points(&part) > 0) TELA_TRY(lung_wake(tiling, slot, error));
+    }
     return TELA_OK;
 }
 
@@ -199,11 +222,12 @@ static bool a_neighbour_needs(const lung_tile *tile, const lung_digest *digests)
     return false;
 }
 
-static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, tela_error *error)
+static tela_status keep_needed(lung_tiling *tiling, lung_roster *roster, const lung_digest *digests,
+                               tela_error *error)
 {
-    lung_awake_tile *tiles = tiling->awake.at;
+    lung_awake_tile *tiles = roster->at;
     int64_t kept = 0, out_of_order = 0;
-    for (int64_t i = 0; i < tiling->awake.count; i++) {
+    for (int64_t i = 0; i < roster->count; i++) {
         const lung_awake_tile awake = tiles[i];
         const uint8_t *faces = digests[awake.berth].faces;
         if (faces[VIRIONS] || faces[CHEMOKINE] ||
@@ -214,12 +238,12 @@ static tela_status keep_needed(lung_tiling *tiling, const lung_digest *digests, 
         }
         TELA_TRY(TELA_APPEND(&tiling->spare_berths, awake.berth, label, error));
         TELA_TRY(tell_neighbours(tiling, awake.slot, 0, error));
-        tiling->awake_published = 0;
+        roster->published = 0;
     }
-    tiling->awake.count = kept;
+    roster->count = kept;
     if (out_of_order <= kept / 64) return TELA_OK;
     qsort(tiles, (size_t)kept, sizeof *tiles, by_place);
-    tiling->awake_published = 0;
+    roster->published = 0;
     return TELA_OK;
 }
 
@@ -230,7 +254,8 @@ tela_status lung_rest_tiles(lung_tiling *tiling, tela_error *error)
     if (!digests) return tela_out_of_memory(error, label);
     tela_status status =
         tela_device_fetch(tiling->device, digests, tiling->world->digests, bytes, error);
-    if (status == TELA_OK) status = keep_needed(tiling, digests, error);
+    for (int role = 0; role < LUNG_ROLES && status == TELA_OK; role++)
+        status = keep_needed(tiling, &tiling->awake[role], digests, error);
     free(digests);
     return status;
 }
@@ -252,7 +277,7 @@ static tela_status list_edits(lung_tiling *tiling, tela_error *error)
         lung_edit edit = {.tile = tiling->tiles.at[slot],
                           .slot = slot,
                           .is_new = slot > 0 && slot >= tiling->published};
-        for (int row = 0; edit.is_new && row < LUNG_ROWS; row++) {
+        for (int row = 0; edit.is_new && edit.tile.role != LUNG_GUEST && row < LUNG_ROWS; row++) {
             const tela_point start = tela_point_plus(
                 edit.tile.corner, lung_place_of(tiling->world->dimensions, row * TELA_WORD));
             edit.healthy[row] = lung_cells_along(tiling->anatomy, start, TELA_WORD);
@@ -286,28 +311,56 @@ static tela_status publish_edits(lung_tiling *tiling, tela_error *error)
     return TELA_OK;
 }
 
+static tela_status publish_roster(tela_device *device, lung_roster *roster, tela_error *error)
+{
+    const int64_t first = roster->published, count = roster->count;
+    if (count > first) {
+        TELA_TRY(tela_device_reserve(device, &roster->on_device, (size_t)count * sizeof *roster->at,
+                                     label, error));
+        TELA_TRY(tela_device_send(device, roster->on_device + first, roster->at + first,
+                                  (size_t)(count - first) * sizeof *roster->at, error));
+    }
+    roster->published = (int32_t)count;
+    return TELA_OK;
+}
+
 tela_status lung_publish_tiles(lung_tiling *tiling, tela_error *error)
 {
     if (tiling->changed.count > 0) TELA_TRY(publish_edits(tiling, error));
-    lung_world *world = tiling->world;
-    const int64_t first = tiling->awake_published, count = tiling->awake.count;
-    if (count > first) {
-        TELA_TRY(tela_device_reserve(tiling->device, &world->awake,
-                                     (size_t)count * sizeof *world->awake, label, error));
-        TELA_TRY(tela_device_send(tiling->device, world->awake + first, tiling->awake.at + first,
-                                  (size_t)(count - first) * sizeof *world->awake, error));
-    }
-    tiling->awake_published = world->awake_count = (int32_t)count;
+    for (int role = 0; role < LUNG_ROLES; role++)
+        TELA_TRY(publish_roster(tiling->device, &tiling->awake[role], error));
+    tiling->world->awake = tiling->awake[LUNG_INTERIOR].on_device;
+    tiling->world->awake_count = tiling->awake[LUNG_INTERIOR].published;
     return TELA_OK;
+}
+
+lung_world lung_world_of(const lung_tiling *tiling, int role)
+{
+    lung_world part = *tiling->world;
+    part.awake = tiling->awake[role].on_device;
+    part.awake_count = tiling->awake[role].published;
+    return part;
 }
 
 void lung_free_tiling(lung_tiling *tiling)
 {
+    lung_world *world = tiling->world;
+    if (!world) return;
+    void *const arrays[] = {&world->tiles,        &world->epithelia,      &world->bids.sites,
+                            &world->bids.chains,  (void *)&world->chunks, &world->digests,
+                            &tiling->device_edits};
+    for (int i = 0; i < TELA_COUNT(arrays); i++) tela_device_release(tiling->device, arrays[i]);
+    for (int64_t i = 0; i < tiling->chunks.count; i++)
+        tela_device_release(tiling->device, (void *)&tiling->chunks.at[i]);
+    for (int role = 0; role < LUNG_ROLES; role++) {
+        tela_device_release(tiling->device, &tiling->awake[role].on_device);
+        free(tiling->awake[role].at);
+    }
     tela_directory_free(&tiling->directory);
     free(tiling->tiles.at);
-    free(tiling->awake.at);
     free(tiling->spare_berths.at);
     free(tiling->changed.at);
     free((void *)tiling->chunks.at);
     free(tiling->edits.at);
+    *tiling = (lung_tiling){0};
 }

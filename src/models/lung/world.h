@@ -32,11 +32,16 @@ TELA_RULE int lung_z_bits(int dimensions)
     return 5 - lung_y_bits(dimensions);
 }
 
+/* A border tile is this rank's, and touches another's. A guest is another rank's (borders.h). */
+enum { LUNG_INTERIOR, LUNG_BORDER, LUNG_GUEST, LUNG_ROLES };
+
 typedef struct __attribute__((aligned(16))) {
     uint64_t id; /* of the voxel at its corner */
     tela_point corner;
     bool on_edge;
-    uint32_t present, awake; /* a bit for each direction; beyond the grid counts as both */
+    uint8_t role;
+    /* A bit for each direction. Beyond the grid counts as both, and a guest as awake. */
+    uint32_t present, awake;
     int32_t slots[LUNG_DIRECTIONS], berths[LUNG_DIRECTIONS];
 } lung_tile;
 
@@ -96,6 +101,12 @@ typedef struct __attribute__((aligned(16))) {
 
 enum { LUNG_GONE = -1 };
 
+/* A T cell between ranks, or in a checkpoint. */
+typedef struct {
+    tela_point at;
+    int32_t dies, bound;
+} lung_traveller;
+
 /* Asks the host, before the next step, to surround a tile with present ones and wake some of them.
  */
 typedef struct {
@@ -120,6 +131,7 @@ typedef struct {
     lung_field_sums fields;
     lung_cell_changes cells;
     int64_t arrivals, deaths, contestants, requests, hash;
+    int64_t guest_arrivals, dismissed, travellers;    /* see borders.h */
     lung_request first_requests[LUNG_FIRST_REQUESTS]; /* copies, which save a second fetch */
 } lung_tally;
 
@@ -133,8 +145,8 @@ typedef struct {
     tela_bids bids;
 
     char **chunks;
-    lung_digest *digests; /* by berth */
-    lung_awake_tile *awake;
+    lung_digest *digests;   /* by berth */
+    lung_awake_tile *awake; /* those of one role */
     int32_t awake_count;
 
     lung_t_cell *t_cells;
@@ -191,6 +203,17 @@ TELA_RULE uint64_t lung_id_offset(const lung_world *world, tela_point offset)
 TELA_RULE uint64_t lung_id_in(const lung_world *world, uint64_t corner, int64_t voxel)
 {
     return corner + lung_id_offset(world, lung_place_of(world->dimensions, voxel));
+}
+
+TELA_RULE tela_point lung_voxel_of(const lung_world *world, int64_t site)
+{
+    return tela_point_plus(lung_tile_of(world, site)->corner,
+                           lung_place_of(world->dimensions, site));
+}
+
+TELA_RULE bool lung_is_guest(const lung_world *world, int64_t site)
+{
+    return lung_tile_of(world, site)->role == LUNG_GUEST;
 }
 
 TELA_RULE uint64_t lung_id_of(const lung_world *world, int64_t site)

@@ -1,3 +1,5 @@
+tela_ranks_test(borders tela_run 2 3 4 7)
+tela_test(records tela_run)
 tela_test(world tela_run)
 foreach(name airways anatomy cell_files scan)
   tela_test(${name} tela_models)

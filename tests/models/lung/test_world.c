@@ -1,41 +1,8 @@
 /* Properties of whole simulations, over seeded random worlds: the tiles give what a plain dense
  * grid does, the series counts what the fields hold, and neither the device nor the threads change
  * a bit. */
-#include <stdio.h>
-
 #include "models/lung/names.h"
-#include "models/worlds.h"
-
-enum { WORLDS = 12, STEPS = 400 };
-
-static const double virus_diffusion = 0.6, clearance = 0.1, virus_floor = 1e-6;
-
-/* Hurried, with floors so high that tiles wake, sleep and wake again. */
-static tela_sim *create_world(int world, double infectivity, tela_options options)
-{
-    char height[32] = "", text[2048];
-    const bool block = world % 3 == 0;
-    if (block) (void)snprintf(height, sizeof height, ", %d um", 5 * (int)pick(world, 0, 2, 19));
-    const int length = snprintf(
-        text, sizeof text,
-        "model: lung\nseed: %d\nduration: %d min\noutput: {series: 1 min}\n"
-        "tissue: {size: [%d um, %d um%s], lung_size: [1 mm, 1 mm, 1 mm]}\n"
-        "infection: {foci: 3, placement: random, sites: [{position: [160 um, 155 um, 0 um]}, "
-        "{position: [0 um, 0 um, 0 um], at: 250 min}]}\n"
-        "epithelium: {incubation: %d min, expressing: 20 min, apoptosis: %d min}\n"
-        "virus: {infectivity: %g, production: 2, clearance: %g, diffusion: %g, floor: %g}\n"
-        "chemokine: {production: 0.4, decay: 0.2, floor: %g}\n"
-        "interferon: {infectivity_factor: 0.7, production_factor: 0.8}\n"
-        "t_cells: {generation: %d, delay: 30 min, blood_life: 40 min, tissue_life: 50 min, "
-        "binding: 3 min,\n"
-        "  binding_probability: 0.6, follow_gradient: %s}\n",
-        world, STEPS, 5 * (int)pick(world, 1, 33, block ? 80 : 260),
-        5 * (int)pick(world, 2, 33, block ? 50 : 260), height, (int)pick(world, 3, 1, 14),
-        (int)pick(world, 4, 1, 9), infectivity, clearance, virus_diffusion, virus_floor,
-        world % 7 == 5 ? 0 : 1e-3, (int)pick(world, 5, 500, 6000), world % 2 ? "true" : "false");
-    assert_in_range(length, 1, sizeof text - 1);
-    return create_from(text, options);
-}
+#include "models/lung/random_worlds.h"
 
 static double mean_of_block(const float *levels, const int64_t size[3], int64_t voxel)
 {
@@ -142,20 +109,6 @@ static void threads_and_vectors_change_nothing(void **unused)
                                               .threads = 2 + world % 3,
                                               .simd = (tela_simd)(world % 4),
                                               .keep_threads = true});
-}
-
-/* Enough separate lesions for two threads to take them apart, and two more foci that join the
- * first. */
-static tela_sim *create_lesions(tela_options options)
-{
-    return create_from("model: lung\nduration: 300 min\noutput: {series: 1 min}\n"
-                       "tissue: {size: [25 mm, 25 mm]}\n"
-                       "infection: {foci: 16, sites: [{position: [5.6 mm, 5 mm], at: 90 min},\n"
-                       "  {position: [1.9 mm, 5 mm]}]}\n"
-                       "epithelium: {incubation: 5 min, expressing: 30 min}\n"
-                       "virus: {infectivity: 0.05, clearance: 0.05, diffusion: 1}\n"
-                       "t_cells: {generation: 1e9, delay: 30 min, tissue_life: 2 h}\n",
-                       options);
 }
 
 static void stepping_lesions_apart_changes_nothing(void **options)
