@@ -3,8 +3,8 @@
 
 #include "models/wound/state.h"
 
-/* What a tile of the zone comes to cost, as a mean over its healing. */
-static const double zone_cells_per_patch = 0.1;
+/* All that a wound sets off comes to about this many active cells for each patch of its tiles. */
+static const double zone_cells_per_patch = 0.15;
 
 tela_sharing wound_sharing(const tela_device *device)
 {

@@ -6,13 +6,13 @@
 
 /* About the nanoseconds of a CPU thread, from profiles of the human fold. */
 enum {
-    WORK_PLAIN = 12,
-    WORK_QUIET = 30, /* listed cells */
-    WORK_ALERT = 100,
-    WORK_ACTIVE = 250,
-    WORK_TILE = 500,
-    WORK_AWAKE_TILE = 10000, /* mostly its chemicals */
-    WORK_STORED_ROW = 50
+    WORK_PLAIN = 17,
+    WORK_QUIET = 40, /* listed cells */
+    WORK_ALERT = 140,
+    WORK_ACTIVE = 320,
+    WORK_TILE = 400,
+    WORK_AWAKE_TILE = 17000, /* mostly its chemicals */
+    WORK_STORED_ROW = 140
 };
 
 typedef struct {

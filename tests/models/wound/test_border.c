@@ -3,12 +3,15 @@
 #include "ranks.h"
 #include "run/sim.h"
 
-/* Neutrophils leap further than a box is wide, and then calm down. */
+/* Neutrophils leap further than a box is wide. Then they go just under a tile, so that rivals come
+ * from two strips away. */
 #define LONG_MOVES                                                   \
     "- {at: 20 h, set: {cells.neutrophils.motility: 0.05 mm^2/h}}\n" \
-    "- {at: 24 h, set: {cells.neutrophils.motility: 100 um^2/h}}\n"
+    "- {at: 24 h, set: {cells.neutrophils.motility: 6800 um^2/h,"
+" cells.neutrophils.speed: 0 um/h}}\n"
 
-static void assert_same_as_alone(tela_sim *alone, tela_sim *shared)
+    static void
+    assert_same_as_alone(tela_sim *alone, tela_sim *shared)
 {
     uint64_t hashes[2];
     assert_ok(tela_sim_hash(alone, &hashes[0], &error));
