@@ -15,6 +15,7 @@ typedef struct {
 
 static int below(trial *test, int end)
 {
+    require(end > 0, "nothing to draw from");
     test->draws = tela_hash(test->draws, 1);
     return (int)(test->draws % (uint64_t)end);
 }
