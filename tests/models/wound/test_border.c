@@ -5,13 +5,11 @@
 
 /* Neutrophils leap further than a box is wide. Then they go just under a tile, so that rivals come
  * from two strips away. */
-#define LONG_MOVES                                                   \
-    "- {at: 20 h, set: {cells.neutrophils.motility: 0.05 mm^2/h}}\n" \
-    "- {at: 24 h, set: {cells.neutrophils.motility: 6800 um^2/h,"
-" cells.neutrophils.speed: 0 um/h}}\n"
+static const char long_moves[] = "- {at: 20 h, set: {cells.neutrophils.motility: 0.05 mm^2/h}}\n"
+                                 "- {at: 24 h, set: {cells.neutrophils.motility: 6800 um^2/h}}\n"
+                                 "- {at: 24 h, set: {cells.neutrophils.speed: 0 um/h}}\n";
 
-    static void
-    assert_same_as_alone(tela_sim *alone, tela_sim *shared)
+static void assert_same_as_alone(tela_sim *alone, tela_sim *shared)
 {
     uint64_t hashes[2];
     assert_ok(tela_sim_hash(alone, &hashes[0], &error));
@@ -29,7 +27,7 @@
 
 static void ranks_change_nothing(void **state)
 {
-    static const char *const events[] = {"", LONG_MOVES, FINER_GRID, ALL_LISTED};
+    static const char *const events[] = {"", long_moves, FINER_GRID, ALL_LISTED};
     const tela_options options = *(const tela_options *)*state;
     tela_device_close(open_or_skip(&options));
     for (int world = 0; world < WORLDS / 2; world++) {
