@@ -20,7 +20,7 @@ ctest = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=
 # A file's tests stay in one process, so the runs that they share are made once.
 pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
-.PHONY: build demo test test-long quick sanitize lint format bench clean test-tools lint-tools
+.PHONY: build demo test test-long quick sanitize lint format bench scaling clean test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -63,7 +63,7 @@ lint: lint-tools
 	$(venv) -m ruff format --check
 	$(venv) -m ruff check
 	$(venv) -m mypy scripts $(wildcard bench/*.py)
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh examples/slurm/*.sh .ci/run
 	@$(call configure,build-lint,--log-level=WARNING)
 	$(venv) scripts/tidy.py build-lint --jobs $(JOBS)
 
@@ -74,6 +74,9 @@ format: lint-tools
 
 bench: test-tools build
 	$(venv) bench/run.py
+
+scaling: test-tools build
+	$(venv) bench/scaling.py
 
 clean:
 	rm -rf build build-demo build-lint build-sanitize .mypy_cache .pytest_cache .ruff_cache

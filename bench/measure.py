@@ -2,15 +2,26 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("TELA_PROGRAM", ROOT / "build" / "tela"))
+
+# Open MPI 4 and 5 need leave to run as root and on more ranks than cores.
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    **os.environ,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,7 @@ class Cost:
     stepping_s: float
     setup_s: float
     memory_bytes: float
-    """The whole process on a CPU, and the state on a GPU."""
+    """The whole process on a CPU, and the state on a GPU; of the fullest rank."""
 
     @property
     def step_s(self) -> float:
@@ -45,25 +56,62 @@ def devices() -> list[Device]:
     return [Device(kind, name, int(threads), float(rate)) for kind, name, threads, rate in rows]
 
 
-def run_once(example: str, device: str, flags: tuple[str, ...]) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [str(PROGRAM), "run", str(ROOT / "examples" / f"{example}.yaml"), "--quiet"]
-        command += [f"--out={folder}", f"--device={device}", "--set=output.fields=never", *flags]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+def launch(*arguments: object, ranks: int = 1) -> tuple[dict[str, Any], float]:
+    """Runs `tela run` or `tela resume`, and gives the summary and the fullest process's memory."""
+    command = [str(PROGRAM), *map(str, arguments), "--quiet"]
+    if ranks > 1:
+        command = ["mpirun", "-n", str(ranks), *command]
+    with tempfile.TemporaryDirectory() as scratch:
+        named = [word.removeprefix("--out=") for word in command if word.startswith("--out=")]
+        folder = Path(named[0] if named else scratch)
+        command += [] if named else [f"--out={folder}"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=ENVIRONMENT) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit(f"failed: {' '.join(command)}")
-        summary = json.loads((Path(folder) / "summary.json").read_text())
-    resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    memory = resident if device == "cpu" else summary["peak_bytes"]
+        summary = json.loads((folder / "summary.json").read_text())
+    return summary, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def example_file(example: str) -> Path:
+    return ROOT / "examples" / f"{example}.yaml"
+
+
+def has_ranks() -> bool:
+    version = subprocess.check_output([PROGRAM, "--version"], text=True)
+    return "with MPI" in version and shutil.which("mpirun") is not None
+
+
+def run_once(example: str, device: str, flags: tuple[str, ...], ranks: int) -> Cost:
+    options = (f"--device={device}", "--set=output.fields=never", *flags)
+    summary, resident = launch("run", example_file(example), *options, ranks=ranks)
+    memory = resident if device == "cpu" else summary["balance"]["fullest_peak_bytes"]
     return Cost(summary["steps"], summary["step_s"], summary["setup_s"], memory)
 
 
 @cache
-def cost_of(example: str, device: str, *flags: str) -> Cost:
+def cost_of(example: str, device: str, *flags: str, ranks: int = 1) -> Cost:
     """Of the median run, out of as many as fit in a few seconds."""
     costs: list[Cost] = []
     start = os.times().elapsed
     while len(costs) < 5 and os.times().elapsed < start + 5:
-        costs.append(run_once(example, device, flags))
+        costs.append(run_once(example, device, flags, ranks))
     return sorted(costs, key=lambda cost: cost.step_s)[len(costs) // 2]
+
+
+def time_label(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def memory_label(cost: Cost) -> str:
+    return f"{cost.memory_bytes / 1e6:.0f} MB"
+
+
+def print_table(*headings: str) -> None:
+    print()
+    print_row(*headings)
+    print_row(*["---"] * len(headings))
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

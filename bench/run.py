@@ -3,7 +3,8 @@
 import argparse
 from dataclasses import dataclass
 
-from measure import Cost, Device, cost_of, devices
+import ranks
+from measure import Device, cost_of, devices, memory_label, time_label
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,6 @@ CASES = [
 ]
 
 ROW = "| {:<12} | {:>9} | {:>9} | {:>7} | {:>8} | {:<21} | {:>9} | {:>8} | {:>10} |"
-
-
-def time_label(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
-
-
-def memory_label(cost: Cost) -> str:
-    return f"{cost.memory_bytes / 1e6:.0f} MB"
 
 
 def row_of(case: Case, device: Device) -> str:
@@ -123,6 +116,8 @@ def main() -> None:
         for case in cases:
             if device.kind == "cuda" or not case.gpu_only:
                 print(row_of(case, device), flush=True)
+        if not arguments.short:
+            ranks.report(device.kind, arguments.match)
 
 
 if __name__ == "__main__":
