@@ -81,6 +81,7 @@ static tela_status open_files(tela_run_state *run, tela_error *error)
 static tela_status inherit_results(tela_run_state *run, tela_error *error)
 {
     const tela_resumption *from = run->from;
+    TELA_TRY(tela_folder_sync(&run->folder, TELA_SCENARIO_FILE, error));
     TELA_TRY(tela_snapshots_inherit(run->sim, &from->folder, &run->folder, run->outcome.snapshots,
                                     error));
     if (!from->branches) return TELA_OK;

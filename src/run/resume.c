@@ -10,6 +10,7 @@
 #include "run/catalog.h"
 #include "run/run.h"
 #include "run/words.h"
+#include "scenario/encoding.h"
 #include "scenario/scenario.h"
 
 /* What rank 0 tells the others, and then the scenario's text. */
@@ -64,16 +65,19 @@ static tela_status read_scenario(resumption *self, tela_error *error)
     TELA_TRY(tela_folder_path(folder, TELA_SCENARIO_FILE, name, error));
     if (!saved->file && saved->damaged == 0 && !tela_folder_has_own_scenario(folder))
         return refuse_folder(folder->path.text, error);
-    tela_text yaml = {0};
+    tela_text bytes = {0}, yaml = {0};
     tela_status status = TELA_OK;
     if (saved->file && access(name->text, F_OK) != 0)
-        tela_text_add(&yaml, saved->scenario_yaml);
+        tela_text_add(&bytes, saved->scenario_yaml);
     else
-        status = tela_file_read(name->text, (tela_onlooker){add_piece, &yaml}, error);
+        status = tela_file_read(name->text, (tela_onlooker){add_piece, &bytes}, error);
+    tela_text_add_clean(&yaml, bytes.data ? bytes.data : "", bytes.length);
+    yaml.failed |= bytes.failed;
     self->verdict.length = yaml.length;
     self->verdict.time_s = saved->time_s;
     if (status == TELA_OK) status = tela_text_finish(&yaml, &self->yaml, error);
     tela_text_free(&yaml);
+    tela_text_free(&bytes);
     return status;
 }
 

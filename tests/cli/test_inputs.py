@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 from conftest import Run, Tela
+from folders import assert_same_results
 
 BRIEF = "model: lung\nduration: 20 min\n"
 
@@ -97,3 +98,29 @@ def test_a_large_input_is_noted_and_not_copied(tela: Tela) -> None:
     assert inputs_in(run.folder) == ["index.json"]
     assert tela("check", run.folder / "scenario.yaml").returncode == 0
     path.unlink()
+
+
+@pytest.mark.parametrize("kind", ["scan", "lung model"])
+def test_a_moved_folder_resumes_and_its_branch_stands_alone(tela: Tela, kind: str) -> None:
+    scenario = with_scan(tela) if kind == "scan" else with_lung_model(tela)
+    run = tela.run(scenario, "output.checkpoint=1 h")
+    unbroken = tela.run(scenario, "duration=50 min")
+    shutil.rmtree(tela.scratch / "study")
+    moved = run.folder.rename(tela.scratch / "moved")
+    tela.resume(moved, "duration=30 min")
+    assert index_of(moved) == index_of(unbroken.folder)
+
+    branch = tela.resume(moved, "duration=40 min", branch=True)
+    shutil.rmtree(moved)
+    assert tela.resume(branch.folder, "duration=50 min").summary["resumed_at_step"] == 40
+    assert_same_results(branch.folder, unbroken.folder)
+
+
+def test_on_resume_an_input_may_move_but_not_change(tela: Tela) -> None:
+    run = tela.run(with_scan(tela), "output.checkpoint=1 h")
+    (run.folder / "inputs" / "scan.nii").write_bytes(nifti(3)[:-2] + b"\0\0")
+    message = tela.refusal("resume", run.folder, "--set=duration=30 min")
+    assert "scan.file: this no longer holds what the run began with" in message
+    resumed = tela.resume(run.folder, "duration=30 min", "scan.file=study/data/scan.nii")
+    assert resumed.summary["resumed_at_step"] == 20
+    assert (run.folder / "inputs" / "scan.nii").read_bytes() == nifti(3)

@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import Run, Tela
+from folders import assert_same_results
 
 SPREADING = """model: lung
 duration: 2 d
@@ -49,3 +50,9 @@ def test_an_infection_that_outgrows_memory_keeps_its_results(tela: Tela, device:
         assert run.summary[key] == whole.summary[key]
     for name in ("series.csv", "simcov.stats"):
         assert (run.folder / name).read_text() == (whole.folder / name).read_text()
+
+    # With more memory it goes on.
+    longer = f"timesteps={steps + 5}"
+    resumed = tela.resume(run.folder, longer, device=device)
+    assert resumed.summary["resumed_at_step"] == steps
+    assert_same_results(resumed.folder, tela.run(SPREADING, longer, device=device).folder)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 import pytest
 from conftest import Run, Tela
+from folders import assert_same_results
 
 # Each snapshot sleeps, so it would go on for days at no cost.
 ENDLESS = "{model: toy, duration: 1e5 d, read_delay: 2 ms, output: {fields: 1 h}}"
@@ -36,8 +37,10 @@ def wait_for_snapshots(toy: Tela, process: "subprocess.Popen[str]", more: int) -
         time.sleep(0.005)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_stops_a_run_with_a_complete_folder(toy: Tela, number: int) -> None:
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1])
+def test_a_signal_stops_a_run_with_a_checkpoint_and_a_complete_folder(
+    toy: Tela, number: int
+) -> None:
     # The program leaves SIGHUP alone if it inherits it ignored, as it would from tests under nohup.
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
     try:
@@ -49,13 +52,25 @@ def test_a_signal_stops_a_run_with_a_complete_folder(toy: Tela, number: int) -> 
     run = Run.read(toy.scratch / "out")
     steps = run.summary["steps"]
     assert (process.returncode, run.summary["status"]) == (3, "stopped")
-    assert f"tela: stopped after {steps} of 2400000 steps" in stderr
+    assert f"tela: stopped after {steps} of 2400000 steps; to go on: tela resume out\n" in stderr
     assert "Report: out/report.html" in stdout
     assert "</html>" in (run.folder / "report.html").read_text()
     assert run.series["time_h"][-1] == run.summary["snapshots"][-1]["step"] == steps
     assert list(run.folder.rglob("*.partial")) == []
     unbroken = toy.run("model: toy", f"duration={steps} h")
     assert run.summary["state_hash"] == unbroken.summary["state_hash"]
+
+    resumed = toy.resume(run.folder, f"duration={steps + 2} h")
+    assert resumed.summary["resumed_at_step"] == steps
+    assert_same_results(resumed.folder, toy.run(run.folder / "scenario.yaml").folder)
+
+
+def test_a_run_that_is_going_can_be_branched_but_not_resumed(toy: Tela) -> None:
+    with running(toy) as process:
+        done = toy("resume", "out")
+        assert done.returncode == 2 and "another run is writing" in done.stderr
+        branch = toy.resume(toy.scratch / "out", "duration=3 h", branch=True)
+        assert branch.summary["results"] == {"level": 3} and process.poll() is None
 
 
 def test_under_nohup_a_run_outlives_its_terminal(toy: Tela) -> None:

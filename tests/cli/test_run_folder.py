@@ -3,17 +3,12 @@
 import json
 import re
 import resource
-from pathlib import Path
 
 import pytest
 from conftest import ROOT, Run, Tela
+from folders import files_in
 
 TOY = "model: toy"
-
-
-def files_in(folder: Path) -> dict[str, bytes]:
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def test_a_run_fills_the_default_folder(toy: Tela) -> None:
@@ -44,6 +39,7 @@ def test_the_summary_describes_the_run(toy: Tela) -> None:
         "ranks": 1,
         "steps": 10,
         "resumed_at_step": 0,
+        "checkpoint_s": None,
         "results": {"level": 20},
         "derived": {"points": 960},
     }
@@ -53,7 +49,9 @@ def test_the_summary_describes_the_run(toy: Tela) -> None:
     assert run.stdout == run.stderr == ""
 
     manual = (ROOT / "docs" / "run-folder.md").read_text()
-    assert [key for key in run.summary if f"`{key}`" not in manual] == []
+    assert [
+        key for key in {**run.summary, **run.summary["balance"]} if f"`{key}`" not in manual
+    ] == []
 
 
 def test_files_say_which_format_they_are_in(toy: Tela) -> None:

@@ -1,6 +1,7 @@
 tela_test(html tela_formats)
 tela_test(images "tela_formats;PNG::PNG")
 tela_test(plot tela_formats)
+tela_test(checkpoint tela_formats)
 tela_test(csv tela_formats)
 tela_test(file tela_formats)
 tela_test(vtkhdf tela_formats)

@@ -125,6 +125,42 @@ static void any_allocation_of_json_may_fail(void **state)
     assert_true(failures > 50);
 }
 
+static void so_may_any_while_a_run_resumes(void **state)
+{
+    (void)state;
+    const char *yaml = "{model: toy, output: {checkpoint: 4 h, fields: 6 h}}";
+    assert_ok(run(yaml, (tela_run_options){.folder = "out"}, &error));
+    json_set_alloc_funcs(failing_malloc, free);
+    const tela_override longer = {"duration", "11 h"};
+    const tela_run_options options = {{TELA_DEVICE_CPU}, "branch", true};
+    int failures = 0;
+    for (allocations_left = -1; allocations_left < 0; failures += 3) {
+        allocations_left = failures;
+        const tela_status status = tela_resume("out", &longer, 1, &options, NULL, NULL);
+        /* Jansson does not always tell a lack of memory from bad syntax. */
+        assert_true(status == TELA_OK || allocations_left < 0);
+        if (status == TELA_OK)
+            assert_non_null(strstr(contents("branch/series.csv"), "\n9,9\n10,10\n11,11\n"));
+    }
+    json_set_alloc_funcs(malloc, free);
+    assert_true(failures > 50);
+}
+
+static void resuming_needs_only_a_folder(void **state)
+{
+    (void)state;
+    int calls = 0;
+    const tela_run_options options = {
+        .folder = "out", .progress = stop_after_one_step, .user = &calls};
+    assert_fails(run("{model: toy, output: {series: 5 h}}", options, &error), TELA_STOPPED,
+                 "tela resume out");
+    assert_fails(tela_resume(NULL, NULL, 0, NULL, NULL, &error), TELA_BAD_INPUT, "folder is NULL");
+    assert_fails(tela_resume("out", NULL, 1, NULL, NULL, &error), TELA_BAD_INPUT, "is NULL");
+    assert_ok(tela_resume("out", NULL, 0, NULL, NULL, &error));
+    assert_string_equal(contents("out/series.csv"), "time_h,level_pg_ml\n0,0\n5,5\n10,10\n");
+    assert_true(exists("out/fields/step_000010.hdf") && !exists("out/fields/step_000002.hdf"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(a_stopped_run_completes_its_folder),
@@ -132,6 +168,8 @@ int main(void)
                                        scratch_test(not_even_force_takes_a_folder_that_is_in_use),
                                        scratch_test(a_folder_without_permission_is_refused),
                                        scratch_test(runs_may_share_a_process),
-                                       scratch_test(any_allocation_of_json_may_fail)};
+                                       scratch_test(any_allocation_of_json_may_fail),
+                                       scratch_test(so_may_any_while_a_run_resumes),
+                                       scratch_test(resuming_needs_only_a_folder)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

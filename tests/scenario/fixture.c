@@ -64,7 +64,7 @@ const tela_schema wound_schema = {.name = "wound",
                                   .preset = "{duration: 14 d}",
                                   .acts = wound_acts};
 
-static tela_status set(tela_scenario *scenario, const char *assignment, tela_error *error)
+tela_status assign(tela_scenario *scenario, const char *assignment, tela_error *error)
 {
     const int length = (int)strcspn(assignment, "=");
     char key[256];
@@ -78,7 +78,7 @@ tela_status try_config(const tela_schema *schema, const char *yaml, const char *
     *config = NULL;
     tela_scenario *scenario = NULL;
     tela_status status = tela_scenario_parse(yaml, "a.yaml", &scenario, error);
-    for (; status == TELA_OK && sets && *sets; sets++) status = set(scenario, *sets, error);
+    for (; status == TELA_OK && sets && *sets; sets++) status = assign(scenario, *sets, error);
     if (status == TELA_OK) status = tela_config_create(scenario, schema, config, error);
     /* Before the config is used, so that a sanitizer sees anything that it borrowed. */
     tela_scenario_destroy(scenario);

@@ -37,6 +37,8 @@ extern const tela_schema toy_schema, wound_schema;
 /* Overrides, each "key=value". */
 #define SETS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+tela_status assign(tela_scenario *scenario, const char *assignment, tela_error *error);
+
 /* Reads `yaml` as the file "a.yaml", and then `sets`, which may be NULL. */
 tela_status try_config(const tela_schema *schema, const char *yaml, const char *const *sets,
                        tela_config **config, tela_error *error);

@@ -1,0 +1,49 @@
+"""`tela resume` on the real models."""
+
+import shutil
+
+import pytest
+from conftest import Tela
+from folders import SMALL, assert_same_results, forget_the_end, pictures_in
+
+pytestmark = pytest.mark.parametrize("model", SMALL)
+
+TREATMENTS = {
+    "wound": ["treatment.voice=resonant", "chemicals.tnf={diffusivity: 100 um^2/min}"],
+    "lung": ["virus.clearance=0.05", "antibody-factor=2"],
+}
+
+
+def test_a_run_goes_on_with_other_threads_and_devices(tela: Tela, model: str, device: str) -> None:
+    unbroken = tela.run(SMALL[model]).folder
+    for first, second in {("cpu", device), (device, "cpu")}:
+        folder = tela.run(SMALL[model], device=first, threads=2).folder
+        step = forget_the_end(folder)
+        assert tela.resume(folder, device=second, threads=3).summary["resumed_at_step"] == step
+        assert_same_results(folder, unbroken)
+        assert pictures_in(folder) == pictures_in(unbroken) != []
+
+
+def test_a_run_is_extended_from_the_step_of_an_event(tela: Tela, model: str) -> None:
+    folder = tela.run(SMALL[model], "duration=15 h").folder
+    tela.resume(folder, "duration=30 h")
+    assert_same_results(folder, tela.run(SMALL[model]).folder)
+    assert "<b>Start</b>" in pictures_in(folder)[0]
+
+
+def test_a_branch_with_a_treatment_is_repeated_by_its_scenario(tela: Tela, model: str) -> None:
+    control = tela.run(SMALL[model])
+    forget_the_end(control.folder)
+    branch = tela.resume(control.folder, *TREATMENTS[model], branch=True)
+    shutil.rmtree(control.folder)
+    assert branch.summary["state_hash"] != control.summary["state_hash"]
+    assert_same_results(branch.folder, tela.run(branch.folder / "scenario.yaml").folder)
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_with_other_ranks(tela: Tela, model: str, device: str, mpi: None) -> None:
+    folder = tela.run(SMALL[model], "duration=9 h", device=device, ranks=3).folder
+    for hours, ranks in ((17, 2), (21, None), (30, 4)):
+        run = tela.resume(folder, f"duration={hours} h", device=device, ranks=ranks)
+        assert run.summary["resumed_at_step"] > 0 and run.summary["ranks"] == (ranks or 1)
+    assert_same_results(folder, tela.run(SMALL[model]).folder)
