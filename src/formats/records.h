@@ -35,6 +35,9 @@ typedef struct {
     bool everywhere;            /* but this table has one record, with no place, for every rank */
 } tela_table;
 
+/* About the most that is put at once, which bounds the buffers on both sides. */
+enum { TELA_BATCH_BYTES = 2 << 20 };
+
 /* Takes records of table number `table`, in any order and any number at a time. They are in the
  * host's memory, and last only for the call. */
 typedef struct {

@@ -89,6 +89,16 @@ static tela_status write_letters(const delivery *work, int table, const char *re
     return TELA_OK;
 }
 
+static tela_status carry_batch(const delivery *work, int table, const char *records, int64_t count,
+                               tela_error *error)
+{
+    if (work->courier->partition->ranks == 1)
+        return work->to.put(work->to.context, table, records, count, error);
+    int64_t busy = 1;
+    TELA_TRY(write_letters(work, table, records, count, error));
+    return hand_over(work, &busy, error);
+}
+
 static tela_status carry(void *context, int table, const void *records, int64_t count,
                          tela_error *error)
 {
@@ -97,17 +107,13 @@ static tela_status carry(void *context, int table, const void *records, int64_t 
     const tela_table *form = &work->courier->tables[table];
     if (count == 0 || (form->everywhere && partition->rank > 0)) return TELA_OK;
     TELA_TRY(check_places(work->courier, form, records, count, error));
-    if (partition->ranks == 1) return work->to.put(work->to.context, table, records, count, error);
 
     /* One rank may get a batch from all the others at once. */
-    const int64_t batch =
-        1 + tela_max(1 << 17, (1 << 22) / partition->ranks) / (int64_t)form->record_bytes;
-    for (int64_t first = 0; first < count; first += batch) {
-        int64_t busy = 1;
-        TELA_TRY(write_letters(work, table, (const char *)records + first * form->record_bytes,
-                               count - first < batch ? count - first : batch, error));
-        TELA_TRY(hand_over(work, &busy, error));
-    }
+    const int64_t most =
+        1 + tela_max(1 << 17, TELA_BATCH_BYTES / partition->ranks) / (int64_t)form->record_bytes;
+    for (int64_t first = 0; first < count; first += most)
+        TELA_TRY(carry_batch(work, table, (const char *)records + first * form->record_bytes,
+                             count - first < most ? count - first : most, error));
     return TELA_OK;
 }
 

@@ -15,9 +15,11 @@
 /* Ranks with different devices must still move their boxes at the same step. */
 static tela_status agree_on_sharing(tela_sim *sim, tela_error *error)
 {
-    int64_t steps = sim->partition.sharing.moving_steps;
-    TELA_TRY(tela_comm_max(sim->setup.device->comm, &steps, 1, error));
-    sim->partition.sharing.moving_steps = (int)steps;
+    tela_sharing *sharing = &sim->partition.sharing;
+    int64_t steps[] = {sharing->review_steps, sharing->moving_steps};
+    TELA_TRY(tela_comm_max(sim->setup.device->comm, steps, TELA_COUNT(steps), error));
+    sharing->review_steps = (int)steps[0];
+    sharing->moving_steps = (int)steps[1];
     return TELA_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "space/diffusion_state.h"
 
-enum { BATCH_RUNS = 1 << 14, FETCH_BYTES = 1 << 20 };
+enum { BATCH_RUNS = TELA_BATCH_BYTES / sizeof(tela_coefficient_run), FETCH_BYTES = 1 << 20 };
 
 const tela_member tela_coefficient_run_members[] = {
     {TELA_MEMBER(tela_coefficient_run, at, INT32)},
@@ -196,16 +196,13 @@ static tela_status admit(tela_diffusion *diffusion, const tela_coefficient_run *
 tela_status tela_diffusion_take(tela_diffusion *diffusion, const tela_coefficient_run *runs,
                                 int64_t count, tela_error *error)
 {
-    for (int64_t start = 0; start < count; start += BATCH_RUNS) {
-        const int64_t some = count - start < BATCH_RUNS ? count - start : BATCH_RUNS;
-        for (int64_t i = start; i < start + some; i++) TELA_TRY(admit(diffusion, &runs[i], error));
-        TELA_TRY(tela_device_store(diffusion->device, &diffusion->arrivals, runs + start,
-                                   (size_t)some * sizeof *runs, "the chemicals' records", error));
-        for (int g = 0; g < diffusion->chemicals.grid_count; g++) {
-            const tela_placing job = {diffusion->chemicals.grids[g], diffusion->plans[g].spacing,
-                                      diffusion->arrivals};
-            TELA_TRY(diffusion->kernels->place(diffusion->device, &job, some, error));
-        }
+    for (int64_t i = 0; i < count; i++) TELA_TRY(admit(diffusion, &runs[i], error));
+    TELA_TRY(tela_device_store(diffusion->device, &diffusion->arrivals, runs,
+                               (size_t)count * sizeof *runs, "the chemicals' records", error));
+    for (int g = 0; g < diffusion->chemicals.grid_count; g++) {
+        const tela_placing job = {diffusion->chemicals.grids[g], diffusion->plans[g].spacing,
+                                  diffusion->arrivals};
+        TELA_TRY(diffusion->kernels->place(diffusion->device, &job, count, error));
     }
     return TELA_OK;
 }

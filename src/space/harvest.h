@@ -5,8 +5,6 @@
 #include "device/device.h"
 #include "formats/records.h"
 
-enum { TELA_BATCH_BYTES = 2 << 20 };
-
 typedef struct {
     int table;
     size_t record_bytes;

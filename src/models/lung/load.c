@@ -1,6 +1,5 @@
 /* Builds a box of the lung model from records, and refuses any that no run could have saved. */
 #include "models/lung/state.h"
-#include "space/harvest.h"
 
 _Static_assert(sizeof(lung_reached_record) == sizeof(tela_span), "a span is saved as it is");
 
@@ -117,12 +116,7 @@ static tela_status take(void *context, int table, const void *records, int64_t c
         if (count > 0) load->lung->blood = *(const lung_blood *)records;
         return TELA_OK;
     }
-    const size_t record_bytes = lung_tables[table].record_bytes;
-    const int64_t most = (int64_t)(TELA_BATCH_BYTES / record_bytes);
-    for (int64_t done = 0; done < count; done += most)
-        TELA_TRY(take_batch(load, table, (const char *)records + (size_t)done * record_bytes,
-                            count - done < most ? count - done : most, error));
-    return TELA_OK;
+    return count > 0 ? take_batch(load, table, records, count, error) : TELA_OK;
 }
 
 /* ---- The whole ---- */

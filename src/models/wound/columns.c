@@ -6,7 +6,7 @@
 static const char *const cell_prefixes[] = {"", "active_", "wound_"};
 
 /* Where each part of a row's sums over the ranks begins. */
-enum { SUM_CELLS, SUM_PATCHES = CELL_COUNTS, SUM_PROBES = SUM_PATCHES + PATCH_COUNTS };
+enum { SUM_CELLS, SUM_PATCHES = CELL_COUNTS, SUMS = SUM_PATCHES + PATCH_COUNTS };
 
 int wound_column_count(const tela_config *config)
 {
@@ -47,11 +47,9 @@ static tela_status add_probes(wound_state *wound, tela_error *error)
 {
     const char *label = "the probes";
     const int count = wound->config->probes.count;
-    const size_t bytes = (size_t)count * WOUND_PROBE_FIELDS * sizeof(int64_t);
-    wound->sums = malloc(SUM_PROBES * sizeof(int64_t) + bytes);
-    if (!wound->sums) return tela_out_of_memory(error, "the series");
     if (count == 0) return TELA_OK;
-    TELA_TRY(tela_device_reserve(wound->device, &wound->probe_values, bytes, label, error));
+    TELA_TRY(
+        tela_probes_create(wound->device, count * WOUND_PROBE_FIELDS, &wound->readings, error));
     tela_point *patches = calloc((size_t)count, sizeof *patches);
     tela_status status = patches ? TELA_OK : tela_out_of_memory(error, label);
     for (int probe = 0; probe < count && status == TELA_OK; probe++)
@@ -72,25 +70,18 @@ tela_status wound_start_series(wound_state *wound, tela_error *error)
     return TELA_OK;
 }
 
-static tela_status sum_over_ranks(wound_state *wound, int readings, tela_error *error)
+static tela_status sum_over_ranks(wound_state *wound, int64_t sums[SUMS], tela_error *error)
 {
-    int64_t *sums = wound->sums;
     memcpy(sums + SUM_CELLS, wound->tally.cells.count, CELL_COUNTS * sizeof *sums);
     memcpy(sums + SUM_PATCHES, wound->tally.patches.count, PATCH_COUNTS * sizeof *sums);
     sums[SUM_CELLS + CELLS_ALL + FIBROBLAST] += wound->plain;
     sums[SUM_CELLS + CELLS_IN_ZONE + FIBROBLAST] += sums[SUM_PATCHES + ZONE_PLAIN];
-
-    const wound_probing probing = {wound->world, wound->probes, wound->probe_values};
-    TELA_TRY(wound->kernels->read_probes(wound->device, &probing, readings, error));
-    TELA_TRY(tela_device_fetch(wound->device, sums + SUM_PROBES, wound->probe_values,
-                               (size_t)readings * sizeof *sums, error));
-    return wound_share_borders(wound, sums, SUM_PROBES + readings, error);
+    return wound_share_borders(wound, sums, SUMS, error);
 }
 
 /* These two return the next value to fill. */
-static double *fill_patches(const wound_state *wound, double *value)
+static double *fill_patches(const wound_state *wound, const int64_t *count, double *value)
 {
-    const int64_t *count = wound->sums + SUM_PATCHES;
     const double side_mm = wound->params->tissue.patch / 1000, zone = (double)count[ZONE_PATCHES];
     const double damaged = (double)count[PATCHES_DAMAGED], injured = (double)count[PATCHES_INJURED];
     *value++ = damaged * side_mm * side_mm * side_mm;
@@ -102,9 +93,9 @@ static double *fill_patches(const wound_state *wound, double *value)
     return value;
 }
 
-static double *fill_cells(const wound_state *wound, double *value)
+static double *fill_cells(const wound_state *wound, const int64_t *count, double *value)
 {
-    for (int i = 0; i < CELLS_BORN; i++) value[i] = (double)wound->sums[SUM_CELLS + i];
+    for (int i = 0; i < CELLS_BORN; i++) value[i] = (double)count[i];
     value[CELLS_BORN] = (double)wound->divisions;
     return value + CELLS_BORN + 1;
 }
@@ -112,19 +103,21 @@ static double *fill_cells(const wound_state *wound, double *value)
 tela_status wound_add_row(wound_state *wound, tela_error *error)
 {
     double means[CHEMICALS];
-    const int readings = wound->config->probes.count * WOUND_PROBE_FIELDS;
+    int64_t sums[SUMS];
     TELA_TRY(tela_diffusion_means(wound->diffusion, means, error));
-    TELA_TRY(sum_over_ranks(wound, readings, error));
-    wound->divisions += wound->sums[SUM_CELLS + CELLS_BORN];
+    TELA_TRY(sum_over_ranks(wound, sums, error));
+    wound->divisions += sums[SUM_CELLS + CELLS_BORN];
 
     double *row = NULL;
     TELA_TRY(tela_series_add_row(&wound->history, &row, error));
     double *value = row;
     *value++ = (double)wound->steps * wound->params->step;
-    value = fill_cells(wound, fill_patches(wound, value));
+    value = fill_cells(wound, sums + SUM_CELLS, fill_patches(wound, sums + SUM_PATCHES, value));
     for (int c = 0; c < CHEMICALS; c++)
         *value++ = wound->params->chemicals[c].baseline + fmax(means[c], 0);
-    for (int i = 0; i < readings; i++) *value++ = tela_bits_double(wound->sums[SUM_PROBES + i]);
+    const wound_probing probing = {wound->world, wound->probes, wound->readings.on_device};
+    TELA_TRY(wound->kernels->read_probes(wound->device, &probing, wound->readings.count, error));
+    TELA_TRY(tela_probes_collect(wound->device, &wound->readings, value, error));
 
     if (!tela_series_due(wound->series, wound->steps)) return TELA_OK;
     TELA_TRY(tela_series_add_row(wound->series, &value, error));

@@ -132,12 +132,7 @@ static tela_status take(void *context, int table, const void *records, int64_t c
     if (table == TABLE_TOTALS) return take_totals(load, records, count, error);
     if (table == TABLE_CHEMICALS)
         return tela_diffusion_take(load->wound->diffusion, records, count, error);
-    const size_t record_bytes = wound_tables[table].record_bytes;
-    const int64_t most = (int64_t)(WOUND_BATCH_BYTES / record_bytes);
-    for (int64_t done = 0; done < count; done += most)
-        TELA_TRY(take_batch(load, table, (const char *)records + (size_t)done * record_bytes,
-                            count - done < most ? count - done : most, error));
-    return TELA_OK;
+    return count > 0 ? take_batch(load, table, records, count, error) : TELA_OK;
 }
 
 /* ---- The whole ---- */

@@ -76,16 +76,15 @@ enum { WOUND_PROBE_FIELDS = FIELD_DAMAGE + 1 };
 typedef struct {
     wound_world world;
     const tela_point *patches;
-    int64_t *values; /* a double's bits from its owner and 0 from other ranks, which add up */
+    double *values;
 } wound_probing;
 
 TELA_RULE void wound_read_probe(const wound_probing *job, int64_t index)
 {
     const tela_point patch = job->patches[index / WOUND_PROBE_FIELDS];
     const int field = (int)(index % WOUND_PROBE_FIELDS);
-    job->values[index] = wound_owns(&job->world, patch)
-                             ? tela_double_bits(wound_field_at(&job->world, field, patch))
-                             : 0;
+    job->values[index] =
+        wound_owns(&job->world, patch) ? wound_field_at(&job->world, field, patch) : 0;
 }
 
 /* ---- The hash ---- */

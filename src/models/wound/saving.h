@@ -31,10 +31,8 @@ typedef struct {
     float clot_age[TELA_TILE], clot_life[TELA_TILE];
 } wound_injury_record;
 
-enum { WOUND_BATCH_BYTES = 2 << 20 };
-
-/* Some records of one table, on the device. A loop that saves starts from zeros, at the strip, cell
- * or stored row `first`. A record that it leaves so, but for `at`, is not saved. */
+/* Some records of one table, on the device. A loop that saves them (space/harvest.h) starts at the
+ * strip, cell or stored row `first`. */
 typedef struct {
     wound_world world;
     void *records;

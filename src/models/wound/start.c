@@ -98,6 +98,6 @@ void wound_destroy(void *state)
     if (!wound) return;
     tela_diffusion_destroy(wound->diffusion);
     tela_series_free(&wound->history);
-    free(wound->sums);
+    tela_probes_free(&wound->readings);
     free(wound);
 }

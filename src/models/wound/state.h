@@ -5,6 +5,7 @@
 #include "models/model.h"
 #include "models/wound/kernels.h"
 #include "models/wound/rates.h"
+#include "space/probes.h"
 
 typedef struct {
     /* These five are of this rank's box. */
@@ -25,13 +26,12 @@ typedef struct {
     tela_diffusion *diffusion;
     tela_series *series;
     tela_series history; /* the same with a row for every step, from which results are read */
-    int64_t *sums;       /* over the ranks, for a row */
+    tela_probes readings;
 
     /* On the device. */
     wound_bid_run *runs;
     int32_t *sort_scratch;
     tela_point *probes;
-    int64_t *probe_values;
     wound_outbox outbox;
 } wound_state;
 

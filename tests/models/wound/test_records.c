@@ -1,82 +1,9 @@
 /* Saving and loading, over seeded random worlds: a run goes on as if unbroken, and records that no
  * run could have saved are refused. */
+#include "core/hash.h"
+#include "models/archive.h"
 #include "models/wound/random_worlds.h"
 #include "models/wound/state.h"
-#include "run/catalog.h"
-#include "run/sim.h"
-
-typedef struct {
-    char *records[TABLES];
-    int64_t counts[TABLES];
-} archive;
-
-static void *record_of(const archive *saved, int table, int64_t index)
-{
-    require(index < saved->counts[table], "too few %s", wound_tables[table].name);
-    return saved->records[table] + (size_t)index * wound_tables[table].record_bytes;
-}
-
-static tela_status keep(void *context, int table, const void *records, int64_t count,
-                        tela_error *error)
-{
-    (void)error;
-    archive *saved = context;
-    const size_t bytes = wound_tables[table].record_bytes,
-                 before = (size_t)saved->counts[table] * bytes;
-    char *grown = realloc(saved->records[table], before + (size_t)count * bytes + 1);
-    require(grown, "out of memory");
-    memcpy(grown + before, records, (size_t)count * bytes);
-    saved->records[table] = grown;
-    saved->counts[table] += count;
-    return TELA_OK;
-}
-
-/* In another order than they were saved, and in two pieces. */
-static tela_status pour(void *context, tela_sink sink, tela_error *error)
-{
-    const archive *saved = context;
-    for (int table = TABLES - 1; table >= 0; table--) {
-        const int64_t count = saved->counts[table], third = count / 3;
-        if (count == 0) continue;
-        TELA_TRY(
-            sink.put(sink.context, table, record_of(saved, table, third), count - third, error));
-        TELA_TRY(sink.put(sink.context, table, record_of(saved, table, 0), third, error));
-    }
-    return TELA_OK;
-}
-
-static archive save(tela_sim *sim)
-{
-    archive saved = {0};
-    assert_ok(tela_sim_save(sim, (tela_sink){keep, &saved}, &error));
-    return saved;
-}
-
-static void discard(archive *saved)
-{
-    for (int table = 0; table < TABLES; table++) free(saved->records[table]);
-}
-
-static tela_sim *prepare(int world, const char *more, tela_options options)
-{
-    tela_scenario *scenario = NULL;
-    const tela_model *model = NULL;
-    tela_sim *sim = NULL;
-    assert_ok(tela_scenario_parse(write_world(world, more).text, "random.yaml", &scenario, &error));
-    assert_ok(tela_model_of(scenario, &model, &error));
-    assert_ok(tela_sim_prepare(model, scenario, &options, &sim, &error));
-    tela_scenario_destroy(scenario);
-    return sim;
-}
-
-static tela_sim *resume(tela_sim *from, int world, const char *more, tela_options options)
-{
-    archive saved = save(from);
-    tela_sim *sim = prepare(world, more, options);
-    assert_ok(tela_sim_load(sim, from->done, NULL, (tela_source){pour, &saved}, &error));
-    discard(&saved);
-    return sim;
-}
 
 /* ---- Good records ---- */
 
@@ -92,18 +19,12 @@ static void a_loaded_run_goes_on_as_if_unbroken(void **state)
                  *first = create_world(world, before, options);
         assert_ok(tela_sim_step(unbroken, steps, &error));
         assert_ok(tela_sim_step(first, steps, &error));
-        tela_sim *second =
-            resume(first, world, world % 4 < 2 ? FINER_GRID : FINER_GRID ALL_LISTED, options);
+        tela_sim *second = resume_as(
+            first, write_world(world, world % 4 < 2 ? FINER_GRID : FINER_GRID ALL_LISTED).text,
+            options);
         assert_same_fields(unbroken, second);
         assert_same_fields(unbroken, first);
-
-        assert_ok(tela_sim_step(unbroken, STEPS, &error));
-        assert_ok(tela_sim_step(second, STEPS, &error));
-        assert_same_fields(unbroken, second);
-        const tela_series_view all = tela_sim_series(unbroken), rest = tela_sim_series(second);
-        assert_int_equal(rest.rows, STEPS - steps);
-        assert_memory_equal(all.values + (all.rows - rest.rows) * all.columns, rest.values,
-                            (size_t)(rest.rows * rest.columns) * sizeof(double));
+        assert_same_ending(unbroken, second);
         tela_sim_destroy(unbroken);
         tela_sim_destroy(first);
         tela_sim_destroy(second);
@@ -131,7 +52,7 @@ static void records_show_neither_layout_nor_past(void **state)
     for (int world = 0; world < 3; world++) {
         tela_sim *usual = create_world(world, "", one_thread);
         assert_ok(tela_sim_step(usual, 10, &error));
-        tela_sim *other = resume(usual, world, ALL_LISTED, options);
+        tela_sim *other = resume_as(usual, write_world(world, ALL_LISTED).text, options);
         assert_ok(tela_sim_step(usual, 10, &error));
         assert_ok(tela_sim_step(other, 10, &error));
         archive first = save(usual), second = save(other);
@@ -149,14 +70,7 @@ static void records_show_neither_layout_nor_past(void **state)
 static void members_fill_their_records(void **unused)
 {
     (void)unused;
-    for (const tela_table *table = wound_tables; table->name; table++) {
-        size_t bytes = 0;
-        for (const tela_member *member = table->members; member->name; member++) {
-            assert_int_equal(member->offset, bytes);
-            bytes += member->bytes;
-        }
-        assert_int_equal(bytes, table->record_bytes);
-    }
+    assert_members_fill_their_records(wound_tables);
 }
 
 static void loading_again_takes_no_more_memory(void **state)
@@ -178,13 +92,6 @@ static void loading_again_takes_no_more_memory(void **state)
 }
 
 /* ---- Bad records ---- */
-
-static void repeat_first(archive *saved, int table)
-{
-    wound_injury_record copy; /* the largest */
-    memcpy(&copy, record_of(saved, table, 0), wound_tables[table].record_bytes);
-    assert_ok(keep(saved, table, &copy, 1, &error));
-}
 
 /* Damages the records in one of many ways, and returns words of the refusal; NULL after the last.
  */
@@ -240,7 +147,7 @@ static void impossible_records_are_refused(void **state)
     for (int way = 0; words; way++) {
         archive saved = save(good);
         words = damage(&saved, &((wound_state *)good->state)->anatomy, way);
-        tela_sim *sim = prepare(1, "", options);
+        tela_sim *sim = prepare_from(write_world(1, "").text, options);
         const tela_source source = {pour, &saved};
         if (words)
             assert_fails(tela_sim_load(sim, 5, NULL, source, &error), TELA_BAD_INPUT, words);
@@ -252,32 +159,10 @@ static void impossible_records_are_refused(void **state)
     tela_sim_destroy(good);
 }
 
-/* A changed word is refused, or else it gives a state that can be stepped. */
 static void random_damage_never_crashes(void **unused)
 {
     (void)unused;
-    tela_sim *good = create_world(3, "", one_thread);
-    assert_ok(tela_sim_step(good, 12, &error));
-    int refused = 0, trials = 300;
-    for (int trial = 0; trial < trials; trial++) {
-        archive saved = save(good);
-        const tela_draw draw = tela_random((tela_rng){7, 0}, (uint64_t)trial, 0);
-        const int table = trial % TABLE_CHEMICALS;
-        uint32_t *words = record_of(&saved, table, draw.word[0] % saved.counts[table]);
-        words[draw.word[1] % (wound_tables[table].record_bytes / 4)] ^=
-            draw.word[2] >> draw.word[3] % 32;
-        tela_sim *sim = prepare(3, "", one_thread);
-        const tela_status status = tela_sim_load(sim, 12, NULL, (tela_source){pour, &saved}, NULL);
-        if (status == TELA_OK)
-            assert_ok(tela_sim_step(sim, 2, &error));
-        else
-            assert_int_equal(status, TELA_BAD_INPUT);
-        refused += status != TELA_OK;
-        tela_sim_destroy(sim);
-        discard(&saved);
-    }
-    assert_in_range(refused, 1, trials - 1);
-    tela_sim_destroy(good);
+    assert_damage_never_crashes(write_world(3, "").text, 12, TABLE_CHEMICALS);
 }
 
 int main(void)
