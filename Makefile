@@ -48,14 +48,14 @@ test-long: test-tools build
 	$(venv) -m pytest -m long
 
 quick: test-tools build
-	$(call ctest,build)
+	$(call ctest,build) --label-exclude slow
 	$(pytest) -m "not slow"
 
 # Instrumented code is slow to optimise, so it gets -O1, and only the debug data that traces need.
 sanitized = -DTELA_SANITIZE=ON -DTELA_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG='-O1 -g1'
 sanitize: test-tools
 	@$(call compile,build-sanitize,$(sanitized))
-	$(call ctest,build-sanitize)
+	$(call ctest,build-sanitize) --label-exclude slow
 	TELA_PROGRAM="$(CURDIR)/build-sanitize/tela" $(pytest) -m "not slow"
 
 lint: lint-tools

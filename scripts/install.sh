@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes sure that the named groups of tools are there: build, test, lint, browser.
+# Makes sure that the named groups of tools are there: build, test, lint, browser, mpi.
 # On Debian and Ubuntu it installs those that are missing. Elsewhere it names them and fails.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,6 +21,7 @@ lint;    has_program clang-format; clang-format;  clang-format; clang-tools-extr
 lint;    has_program clang-tidy;  clang-tidy;     llvm;         clang-tools-extra; clang-tools
 lint;    has_program shellcheck;  shellcheck;     shellcheck;   ShellCheck;        shellcheck
 browser; has_program chromium;    chromium;       chromium;     chromium;
+mpi;     has_program mpicc;       libopenmpi-dev openmpi-bin; open-mpi; openmpi-devel; openmpi
 '
 
 has_program() { command -v "$1"; }

@@ -13,7 +13,7 @@ function(tela_test name library)
 endfunction()
 
 # tela_ranks_test(NAME LIBRARY RANKS...) is the same for a test that includes ranks.h, and also runs it
-# on each of those numbers of ranks.
+# on each of those numbers of ranks. With more than two it is labelled slow.
 function(tela_ranks_test name library)
   tela_test(${name} ${library})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
@@ -25,6 +25,9 @@ function(tela_ranks_test name library)
     set(test ${folder}/${name}/${ranks}_ranks)
     add_test(NAME ${test}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}>)
+    if(ranks GREATER 2)
+      set_property(TEST ${test} PROPERTY LABELS slow)
+    endif()
     # Open MPI's leave to run as root and on more ranks than cores. It frees little when it ends.
     set_tests_properties(${test} PROPERTIES TIMEOUT 600 ENVIRONMENT
       "OMP_WAIT_POLICY=passive;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;ASAN_OPTIONS=detect_leaks=0")

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/arguments.h"
 #include "cli/progress.h"
@@ -199,6 +200,8 @@ int main(int count, char **words)
 
     tela_launch launch;
     tela_status status = tela_launch_join(&launch, &error);
+    /* Ranks that cannot meet can only give rank 0 time to say so. */
+    if (status != TELA_OK && launch.rank > 0) (void)sleep(3);
     if (status == TELA_OK) {
         tela_comm comm;
         request.sim.communicator = launch.communicator;

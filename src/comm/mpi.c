@@ -210,8 +210,11 @@ static tela_status agree(tela_comm *comm, tela_status status, tela_error *error)
 
 /* ---- Opening and closing ---- */
 
+/* Not every MPI can say, and some say so wrongly. */
 static bool reaches_gpu(void)
 {
+    const char *told = getenv("TELA_CUDA_AWARE_MPI");
+    if (told && told[0]) return strcmp(told, "0") != 0;
 #if defined MPIX_CUDA_AWARE_SUPPORT || defined MPIX_GPU_SUPPORT_CUDA || \
     defined OMPI_HAVE_MPI_EXT_CUDA
     return MPIX_Query_cuda_support() == 1;

@@ -35,14 +35,15 @@ static json_t *balance_json(const tela_sim *sim, const tela_outcome *outcome)
 {
     const tela_balance *balance = &sim->balance;
     const double steps = fmax((double)(sim->done - outcome->resumed_at), 1);
+    const tela_device *device = sim->setup.device;
     const double ranks = sim->partition.ranks;
-    return json_pack("{sf sf sf sf sI si}", "bytes_per_step",
-                     (double)balance->traffic.bytes / steps, "messages_per_step",
-                     (double)balance->traffic.messages / steps, "rounds_per_step",
-                     (double)balance->traffic.rounds / steps / ranks, "fullest_share",
-                     balance->work > 0 ? balance->fullest_work / balance->work : 1 / ranks,
-                     "fullest_peak_bytes", (json_int_t)peak_bytes(sim, balance->fullest_peak_bytes),
-                     "rebalances", balance->rebalances);
+    return json_pack(
+        "{sf sf sf sf sI si sb}", "bytes_per_step", (double)balance->traffic.bytes / steps,
+        "messages_per_step", (double)balance->traffic.messages / steps, "rounds_per_step",
+        (double)balance->traffic.rounds / steps / ranks, "fullest_share",
+        balance->work > 0 ? balance->fullest_work / balance->work : 1 / ranks, "fullest_peak_bytes",
+        (json_int_t)peak_bytes(sim, balance->fullest_peak_bytes), "rebalances", balance->rebalances,
+        "card_to_card", device->kind == TELA_DEVICE_CUDA && device->comm->reaches_gpu);
 }
 
 json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)

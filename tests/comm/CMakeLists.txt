@@ -1,1 +1,6 @@
 tela_ranks_test(comm tela_device 2 5)
+
+# Whatever this build has, the one without MPI is tested too.
+set(without_mpi comm.c launch.c no_mpi.c)
+list(TRANSFORM without_mpi PREPEND ${PROJECT_SOURCE_DIR}/src/comm/)
+tela_test(without_mpi tela_core ${without_mpi})
