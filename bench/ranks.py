@@ -1,6 +1,7 @@
-"""Times two ranks beside two threads, and a checkpoint beside the disk alone."""
+"""Times two ranks beside two threads, and a checkpoint beside a copy of its file."""
 
 import os
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -37,18 +38,17 @@ def compare_with_threads(examples: list[str]) -> None:
 
 
 def time_to_copy(file: Path) -> float:
-    """Of only writing and flushing the same bytes."""
-    content = file.read_bytes()
+    """In pieces, since a child's peak memory is never counted as less than its parent's."""
     start = time.perf_counter()
-    with file.with_suffix(".copy").open("wb") as copy:
-        copy.write(content)
+    with file.open("rb") as original, file.with_suffix(".copy").open("wb") as copy:
+        shutil.copyfileobj(original, copy, 1 << 20)
         copy.flush()
         os.fsync(copy.fileno())
     return time.perf_counter() - start
 
 
 def time_checkpoints(examples: list[str], device: str) -> None:
-    print_table("case", "at", "checkpoint", "size", "the disk alone", "resuming")
+    print_table("case", "at", "checkpoint", "size", "copying it", "resuming")
     for example in examples:
         moment = EXAMPLES[example]
         options = [f"--device={device}", "--set=output.fields=never"]

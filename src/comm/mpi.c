@@ -25,7 +25,7 @@ typedef struct {
 struct tela_link {
     MPI_Comm lanes[2]; /* in turn, since a rank may post for the next round before this one ends */
     MPI_Comm node;
-    TELA_LIST(MPI_Request) sends;
+    TELA_LIST(MPI_Request) sends, receipts;
     verdict shared; /* a failure that all ranks have heard of, until they agree on it */
     verdict lost;   /* the mailbox's failure in this round */
     bool broken;    /* MPI itself has failed */
@@ -102,20 +102,23 @@ static tela_status receive_one(tela_comm *comm, int *found, tela_error *error)
     LINK_TRY(MPI_Get_count(&about, MPI_BYTE, &bytes));
     void *room = NULL;
     if (link->lost.status == TELA_OK)
+        link->lost.status =
+            TELA_APPEND(&link->receipts, MPI_REQUEST_NULL, "a message", &link->lost.error);
+    if (link->lost.status == TELA_OK)
         link->lost.status = comm->mailbox(comm->context, about.MPI_SOURCE, about.MPI_TAG,
                                           (size_t)bytes, &room, &link->lost.error);
     if (link->lost.status != TELA_OK) return discard(link, &message, bytes, error);
-    LINK_TRY(MPI_Mrecv(room, bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    LINK_TRY(
+        MPI_Imrecv(room, bytes, MPI_BYTE, &message, &link->receipts.at[link->receipts.count - 1]));
     return TELA_OK;
 }
 
-/* Receives until the request is complete. */
-static tela_status await(tela_comm *comm, MPI_Request *request, tela_error *error)
+static tela_status await(tela_comm *comm, MPI_Request *request, bool receives, tela_error *error)
 {
     struct tela_link *link = comm->link;
     for (double since_s = tela_clock_s();;) {
         int found = 0, complete = 0;
-        TELA_TRY(receive_one(comm, &found, error));
+        if (receives) TELA_TRY(receive_one(comm, &found, error));
         LINK_TRY(MPI_Test(request, &complete, MPI_STATUS_IGNORE));
         if (complete) return TELA_OK;
         if (found) since_s = tela_clock_s();
@@ -123,22 +126,21 @@ static tela_status await(tela_comm *comm, MPI_Request *request, tela_error *erro
     }
 }
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
- */
 static tela_status meet(tela_comm *comm, int64_t words[ROUND_WORDS], tela_error *error)
 {
     struct tela_link *link = comm->link;
     if (link->broken) return tela_fail(error, TELA_DEVICE, "MPI has failed");
     for (; link->sends.count > 0; link->sends.count--)
-        TELA_TRY(await(comm, &link->sends.at[link->sends.count - 1], error));
+        TELA_TRY(await(comm, &link->sends.at[link->sends.count - 1], true, error));
     MPI_Request reduction;
     LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, words, ROUND_WORDS, MPI_UINT64_T, MPI_SUM, lane_of(comm),
                             &reduction));
-    TELA_TRY(await(comm, &reduction, error));
+    TELA_TRY(await(comm, &reduction, true, error));
+    for (; link->receipts.count > 0; link->receipts.count--)
+        TELA_TRY(await(comm, &link->receipts.at[link->receipts.count - 1], false, error));
     comm->traffic.rounds++;
     return TELA_OK;
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static tela_status pass_on(verdict failure, tela_error *error)
 {
@@ -163,15 +165,18 @@ static tela_status finish_task(tela_comm *comm, tela_link_task task, void *data,
                                tela_error *error)
 {
     struct tela_link *link = comm->link;
+    MPI_Comm lane = lane_of(comm);
+    MPI_Request request;
     if (task == LINK_SUM)
-        LINK_TRY(MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_UINT64_T, MPI_SUM, lane_of(comm)));
+        LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, data, count, MPI_UINT64_T, MPI_SUM, lane, &request));
     else if (task == LINK_MAX)
-        LINK_TRY(MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_MAX, lane_of(comm)));
+        LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_MAX, lane, &request));
     else if (task == LINK_BROADCAST)
-        LINK_TRY(MPI_Bcast(data, count, MPI_BYTE, 0, lane_of(comm)));
+        LINK_TRY(MPI_Ibcast(data, count, MPI_BYTE, 0, lane, &request));
     else
-        LINK_TRY(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, count, MPI_BYTE, link->node));
-    return TELA_OK;
+        LINK_TRY(
+            MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, data, count, MPI_BYTE, link->node, &request));
+    return await(comm, &request, false, error);
 }
 
 static tela_status hold_round(tela_comm *comm, tela_link_task task, void *data, int count,
@@ -255,6 +260,7 @@ static void close_link(tela_comm *comm)
     for (int i = 0; i < TELA_COUNT(made) && !link->broken; i++)
         if (*made[i] != MPI_COMM_NULL && MPI_Comm_free(made[i]) != MPI_SUCCESS) link->broken = true;
     free(link->sends.at);
+    free(link->receipts.at);
     free(link);
 }
 
@@ -283,7 +289,6 @@ static tela_status join(tela_launch *launch, tela_error *error)
 
 /* A rank that has lost touch would wait in MPI_Finalize for ever. If it ends without that, the
  * launcher ends the others. */
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker) */
 static tela_status leave(tela_error *error)
 {
     const double patience_s = 120, since_s = tela_clock_s();
@@ -297,6 +302,5 @@ static tela_status leave(tela_error *error)
     MPI_TRY(MPI_Finalize());
     return TELA_OK;
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 const tela_link_ops tela_mpi = {open_link, close_link, post, hold_round, agree, join, leave};

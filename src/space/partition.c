@@ -109,7 +109,6 @@ static int64_t divide_loads(const part *whole, tela_cut cut)
     return below;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the logarithm of the ranks */
 static tela_status bisect(tela_partition *partition, tela_comm *comm, part whole, tela_error *error)
 {
     if (whole.end - whole.first == 1) {
