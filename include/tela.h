@@ -51,8 +51,8 @@ typedef struct {
     void *user;        /* passed to `warn` */
     bool keep_threads; /* use all `threads` even while other programs make that slower */
     /* Points to an MPI_Comm whose ranks share the simulation, or is NULL. Every rank then makes the
-     * same calls, and a failure on one is a failure on all. Only rank 0 gives warnings, reads
-     * fields and writes files. MPI needs at least MPI_THREAD_FUNNELED. */
+     * same calls with the same arguments, and a failure on one is a failure on all. Only rank 0
+     * gives warnings, reads fields and writes files. MPI needs at least MPI_THREAD_FUNNELED. */
     const void *communicator;
 } tela_options;
 

@@ -8,7 +8,6 @@
 #include "cli/progress.h"
 #include "comm/comm.h"
 #include "comm/launch.h"
-#include "core/hash.h"
 #include "formats/file.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_BAD_INPUT, EXIT_STOPPED };
@@ -44,24 +43,6 @@ static tela_status default_folder(const tela_scenario *scenario, const char *sce
     return tela_path_format(folder, error, "runs/%.*s", (int)length, name);
 }
 
-/* Each rank reads the file for itself, and a machine may have a stale copy of its own. */
-static tela_status compare_scenarios(const cli_request *request, const tela_scenario *scenario,
-                                     tela_comm *comm, tela_error *error)
-{
-    char *yaml = NULL;
-    TELA_TRY(tela_scenario_yaml(scenario, &yaml, error));
-    uint64_t own = 0;
-    for (const char *at = yaml; *at; at++) own = tela_hash(own, (uint8_t)*at);
-    tela_free(yaml);
-    uint64_t first = own;
-    TELA_TRY(tela_comm_broadcast(comm, &first, sizeof first, error));
-    if (first == own) return TELA_OK;
-    return tela_fail(error, TELA_BAD_INPUT,
-                     "%.300s: ranks 0 and %d read different scenarios; put the file where all "
-                     "machines share it",
-                     request->operand, comm->rank);
-}
-
 /* A file may be there for some ranks only, so they agree before any waits for another. */
 static tela_status run_or_check(const cli_request *request, tela_comm *comm,
                                 tela_run_options options, char **text, tela_error *error)
@@ -74,8 +55,6 @@ static tela_status run_or_check(const cli_request *request, tela_comm *comm,
         status = default_folder(scenario, request->operand, &folder, error);
         options.folder = folder.text;
     }
-    if (status == TELA_OK && comm->ranks > 1)
-        status = compare_scenarios(request, scenario, comm, error);
     status = tela_comm_agree(comm, status, error);
     if (status == TELA_OK)
         status = runs ? tela_run(scenario, &options, text, error)
@@ -191,6 +170,13 @@ static tela_status complain(const tela_launch *launch, tela_status status, const
     return status;
 }
 
+static bool needs_ranks(const cli_request *request)
+{
+    const cli_command command = request->command;
+    return !request->help && !request->version &&
+           (command == COMMAND_RUN || command == COMMAND_RESUME || command == COMMAND_CHECK);
+}
+
 int main(int count, char **words)
 {
     cli_request request;
@@ -198,10 +184,13 @@ int main(int count, char **words)
     const tela_status parsed = cli_parse(count, words, &request, &error);
     if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME) cli_catch_signals();
 
-    tela_launch launch;
-    tela_status status = tela_launch_join(&launch, &error);
-    /* Ranks that cannot meet can only give rank 0 time to say so. */
-    if (status != TELA_OK && launch.rank > 0) (void)sleep(3);
+    tela_launch launch = {.ranks = 1};
+    tela_status status = needs_ranks(&request) ? tela_launch_join(&launch, &error) : TELA_OK;
+    if (status != TELA_OK && launch.rank > 0) {
+        /* Ranks that cannot meet leave it to rank 0 to say so, and most launchers then end them. */
+        (void)sleep(5);
+        launch.rank = 0;
+    }
     if (status == TELA_OK) {
         tela_comm comm;
         request.sim.communicator = launch.communicator;

@@ -1,5 +1,5 @@
 if(TELA_HAS_MPI)
-  tela_layer(comm SOURCES comm.c launch.c mpi.c USES tela_core)
+  tela_layer(comm SOURCES comm.c launch.c mpi.c mpi_gpu.c USES tela_core)
   target_link_libraries(tela_comm PRIVATE MPI::MPI_C)
 else()
   tela_layer(comm SOURCES comm.c launch.c no_mpi.c USES tela_core)

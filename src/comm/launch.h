@@ -10,6 +10,7 @@ typedef struct {
 } tela_launch;
 
 /* Starts MPI, but only if a launcher started several processes: that takes a good part of a second.
+ * With TELA_MPI=0 in its environment a process stays on its own.
  * Fails if they cannot find each other, as in a build without MPI. `rank` is right even then, so
  * that only one need say so. */
 tela_status tela_launch_join(tela_launch *launch, tela_error *error);

@@ -23,4 +23,6 @@ typedef struct {
 /* In a build without MPI it has only `open` and `join`, which say so. */
 extern const tela_link_ops tela_mpi;
 
+bool tela_mpi_reaches_gpu(void);
+
 #endif

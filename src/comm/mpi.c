@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
-
 #include "comm/link.h"
 #include "core/clock.h"
 #include "core/list.h"
@@ -215,19 +211,6 @@ static tela_status agree(tela_comm *comm, tela_status status, tela_error *error)
 
 /* ---- Opening and closing ---- */
 
-/* Not every MPI can say, and some say so wrongly. */
-static bool reaches_gpu(void)
-{
-    const char *told = getenv("TELA_CUDA_AWARE_MPI");
-    if (told && told[0]) return strcmp(told, "0") != 0;
-#if defined MPIX_CUDA_AWARE_SUPPORT || defined MPIX_GPU_SUPPORT_CUDA || \
-    defined OMPI_HAVE_MPI_EXT_CUDA
-    return MPIX_Query_cuda_support() == 1;
-#else
-    return false;
-#endif
-}
-
 static tela_status open_link(const void *communicator, tela_comm *comm, tela_error *error)
 {
     MPI_Comm given = *(const MPI_Comm *)communicator;
@@ -249,13 +232,15 @@ static tela_status open_link(const void *communicator, tela_comm *comm, tela_err
                                  &link->node));
     LINK_TRY(MPI_Comm_rank(link->node, &comm->node_rank));
     LINK_TRY(MPI_Comm_size(link->node, &comm->node_ranks));
-    comm->reaches_gpu = reaches_gpu();
+    comm->reaches_gpu = tela_mpi_reaches_gpu();
     return TELA_OK;
 }
 
 static void close_link(tela_comm *comm)
 {
     struct tela_link *link = comm->link;
+    int ended = 0;
+    link->broken |= MPI_Finalized(&ended) != MPI_SUCCESS || ended;
     MPI_Comm *const made[] = {&link->lanes[0], &link->lanes[1], &link->node};
     for (int i = 0; i < TELA_COUNT(made) && !link->broken; i++)
         if (*made[i] != MPI_COMM_NULL && MPI_Comm_free(made[i]) != MPI_SUCCESS) link->broken = true;

@@ -105,7 +105,8 @@ typedef struct tela_model {
     /* Of its records, ending with a NULL name; or NULL if it has no `save` and `load`. */
     const tela_table *tables;
 
-    /* Gives this rank's records, a few megabytes at a time, and changes nothing. */
+    /* Gives this rank's records, a few megabytes at a time, and changes nothing. It is called
+     * only after a step. */
     tela_status (*save)(void *state, tela_sink sink, tela_error *error);
 
     /* Drops any state that it has, and takes that of its box from `source`. It adds no row. A

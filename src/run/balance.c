@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "device/backend.h"
 #include "device/mail.h"
 #include "run/courier.h"
 
@@ -93,7 +94,13 @@ static tela_status review(tela_sim *sim, tela_loads *loads, tela_error *error)
     const double price =
         balance->now.all / sim->partition.ranks * sim->partition.sharing.moving_steps;
     if (!sim->setup.model->save || balance->lost_work <= price) return TELA_OK;
-    return try_new_boxes(sim, loads, error);
+
+    /* The records wait on the host. An uneven run is better than one that is killed. */
+    const tela_device *device = sim->setup.device;
+    int64_t short_of_room =
+        device->used_bytes > tela_host_free_bytes() / (size_t)device->comm->node_ranks;
+    TELA_TRY(tela_comm_sum(device->comm, &short_of_room, 1, error));
+    return short_of_room > 0 ? TELA_OK : try_new_boxes(sim, loads, error);
 }
 
 tela_status tela_balance_review(tela_sim *sim, int64_t *steps, tela_error *error)

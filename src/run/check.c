@@ -68,10 +68,8 @@ static tela_status describe_setup(const tela_setup *setup, char **text, tela_err
 static tela_status check(const tela_scenario *scenario, const tela_options *options, char **text,
                          tela_error *error)
 {
-    const tela_model *model = NULL;
-    TELA_TRY(tela_model_of(scenario, &model, error));
     tela_setup setup;
-    tela_status status = tela_setup_open(model, scenario, options, &setup, error);
+    tela_status status = tela_setup_open(scenario, options, &setup, error);
     if (status == TELA_OK && text) status = describe_setup(&setup, text, error);
     tela_setup_close(&setup);
     return status;

@@ -45,6 +45,9 @@ tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error 
 bool tela_folder_has_own_scenario(const tela_folder *folder);
 bool tela_folder_was_imported(const tela_folder *folder);
 
+/* The name of something in it that a run would replace, or NULL. */
+const char *tela_folder_first_result(const tela_folder *folder);
+
 typedef TELA_LIST(int64_t) tela_steps;
 
 /* Appends the steps of its checkpoints, in order. */
@@ -66,6 +69,7 @@ tela_status tela_folder_copy_own_files(const tela_folder *source, const tela_fol
                                        int64_t steps, tela_error *error);
 
 /* Each of these takes a name inside the folder. */
+bool tela_folder_holds(const tela_folder *folder, const char *name);
 tela_status tela_folder_make(const tela_folder *folder, const char *name, tela_error *error);
 tela_status tela_folder_write(const tela_folder *folder, const char *name, const char *text,
                               tela_error *error);

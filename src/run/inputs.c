@@ -253,3 +253,22 @@ tela_status tela_inputs_check(tela_config *config, const json_t *records, tela_e
     json_decref(keeper.records);
     return status;
 }
+
+tela_status tela_inputs_digest(tela_config *config, tela_digest *digest, tela_error *error)
+{
+    input_keeper keeper = {.records = json_array()};
+    if (!keeper.records) return tela_out_of_memory(error, "the index of inputs");
+    tela_status status = tela_config_keep_inputs(config, keep_input, &keeper, error);
+    tela_text all = {0};
+    tela_config_write(config, &all);
+    for (size_t i = 0; i < json_array_size(keeper.records); i++)
+        tela_text_add(
+            &all, json_string_value(json_object_get(json_array_get(keeper.records, i), "sha256")));
+    char *text = NULL;
+    if (status == TELA_OK) status = tela_text_finish(&all, &text, error);
+    if (status == TELA_OK) *digest = tela_sha256_of(text);
+    tela_free(text);
+    tela_text_free(&all);
+    json_decref(keeper.records);
+    return status;
+}

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "run/folder.h"
+#include "run/sha256.h"
 #include "scenario/config.h"
 
 /* Copies each input, or only notes its path and hash if it is large, and has `config` written with
@@ -18,5 +19,8 @@ tela_status tela_inputs_sync(const json_t *records, const tela_folder *folder, t
 
 /* Refuses files that no longer hold what `records` say, wherever they now are. */
 tela_status tela_inputs_check(tela_config *config, const json_t *records, tela_error *error);
+
+/* Of the scenario, and of what its files hold. */
+tela_status tela_inputs_digest(tela_config *config, tela_digest *digest, tela_error *error);
 
 #endif

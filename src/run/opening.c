@@ -9,6 +9,8 @@
 
 static tela_status take_folder(tela_run_state *run, tela_error *error)
 {
+    if (!run->from && !run->options->folder)
+        return tela_fail(error, TELA_BAD_INPUT, "tela_run: options->folder is NULL");
     if (!run->from || run->from->branches)
         return tela_folder_claim(run->options->folder, run->options->force, &run->folder, error);
     run->folder = run->from->folder;
@@ -62,6 +64,7 @@ static tela_status write_scenario(tela_run_state *run, tela_error *error)
                      tela_version(), TELA_FORMAT_VERSION);
     tela_config_write(setup->config, &yaml);
     TELA_TRY(tela_text_finish(&yaml, &run->scenario_yaml, error));
+    run->outcome.scenario = tela_sha256_of(run->scenario_yaml);
     return tela_folder_write(&run->folder, TELA_SCENARIO_FILE, run->scenario_yaml, error);
 }
 

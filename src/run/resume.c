@@ -9,6 +9,7 @@
 #include "run/c_locale.h"
 #include "run/catalog.h"
 #include "run/run.h"
+#include "run/sha256.h"
 #include "run/words.h"
 #include "scenario/encoding.h"
 #include "scenario/scenario.h"
@@ -81,17 +82,26 @@ static tela_status read_scenario(resumption *self, tela_error *error)
     return status;
 }
 
-/* The steps of the folder's run if it reached its end, or else -1. */
-static int64_t finished_steps(const tela_folder *folder)
+/* How the folder's run ended. */
+typedef struct {
+    int64_t steps; /* or -1, if it did not reach its end */
+    bool edited;   /* scenario.yaml has changed since */
+} ending;
+
+static ending ending_of(const resumption *self)
 {
     tela_path path;
-    if (tela_folder_path(folder, TELA_SUMMARY_FILE, &path, NULL) != TELA_OK) return -1;
+    if (self->from.branches ||
+        tela_folder_path(&self->from.folder, TELA_SUMMARY_FILE, &path, NULL) != TELA_OK)
+        return (ending){-1};
     json_t *summary = json_load_file(path.text, 0, NULL);
     const char *status = json_string_value(json_object_get(summary, "status"));
+    const char *digest = json_string_value(json_object_get(summary, "scenario_sha256"));
     const bool done = status && strcmp(status, "done") == 0;
-    const int64_t steps = done ? json_integer_value(json_object_get(summary, "steps")) : -1;
+    const ending found = {done ? json_integer_value(json_object_get(summary, "steps")) : -1,
+                          digest && strcmp(digest, tela_sha256_of(self->yaml).text) != 0};
     json_decref(summary);
-    return steps;
+    return found;
 }
 
 /* ---- The scenario ---- */
@@ -136,22 +146,47 @@ static tela_status are_same(const tela_config *one, const tela_config *other, bo
     return failed ? tela_out_of_memory(error, "a scenario") : TELA_OK;
 }
 
-/* For a folder whose run has reached its end, after `finished` steps. */
-static tela_status judge_finished(resumption *self, tela_config *const *configs, int64_t finished,
-                                  double step_s, tela_error *error)
+/* Whether the overrides change no more than how long the run is, and its checkpoints. */
+static tela_status only_lengthen(const resumption *self, const tela_model *model, bool *only,
+                                 tela_error *error)
+{
+    tela_config *configs[2] = {NULL, NULL};
+    tela_status status = TELA_OK;
+    for (int i = 0; i < 2 && status == TELA_OK; i++) {
+        tela_scenario *scenario = NULL;
+        status = compose(self, self->yaml, i * self->override_count, &scenario, error);
+        if (status == TELA_OK) status = tela_scenario_set(scenario, "duration", "0 s", error);
+        if (status == TELA_OK)
+            status = tela_scenario_set(scenario, "output.checkpoint", "never", error);
+        if (status == TELA_OK)
+            status = tela_config_create(scenario, &model->schema, &configs[i], error);
+        tela_scenario_destroy(scenario);
+    }
+    if (status == TELA_OK) status = are_same(configs[0], configs[1], only, error);
+    for (int i = 0; i < 2; i++) tela_config_destroy(configs[i]);
+    return status;
+}
+
+/* A finished run may gain steps from its end. Steps that must be taken again must be the same ones,
+ * with the same output. */
+static tela_status judge_finished(resumption *self, tela_config *const *configs, ending ended,
+                                  const tela_model *model, tela_error *error)
 {
     const tela_saved *saved = &self->from.saved;
     const tela_config *wanted = configs[WANTED];
+    const int64_t steps = tela_step_at(wanted->duration, model->step_s(wanted));
     bool unchanged = false;
     TELA_TRY(are_same(configs[PRESENT], wanted, &unchanged, error));
+    const bool from_its_end = saved->steps == ended.steps;
     const bool lacks_last_checkpoint =
-        saved->file && saved->steps < finished && wanted->output.checkpoint.word < 0;
+        saved->file && !from_its_end && wanted->output.checkpoint.word < 0;
     self->verdict.finished =
-        unchanged && finished == tela_step_at(wanted->duration, step_s) && !lacks_last_checkpoint;
+        unchanged && !ended.edited && steps == ended.steps && !lacks_last_checkpoint;
 
+    bool repeats = false;
+    if (!ended.edited) TELA_TRY(only_lengthen(self, model, &repeats, error));
     const bool keeps_results =
-        tela_step_at(wanted->duration, step_s) >= finished &&
-        tela_config_check_past(configs[PRESENT], wanted, finished, step_s, NULL) == TELA_OK;
+        steps > ended.steps ? from_its_end || repeats : steps == ended.steps && repeats;
     if (keeps_results || self->options->force) return TELA_OK;
     return tela_fail(error, TELA_BAD_INPUT,
                      "\"%.300s\" holds a finished run, and this would change it from %s on; branch "
@@ -175,10 +210,10 @@ static tela_status judge(resumption *self, tela_config **configs, tela_error *er
                                 tela_time_label(saved->time_s).text);
     TELA_TRY(tela_config_check_past(configs[EARLIER], wanted, saved->steps, step_s, error));
 
-    const int64_t finished = self->from.branches ? -1 : finished_steps(&self->from.folder);
-    if (finished < 0) return TELA_OK;
+    const ending ended = ending_of(self);
+    if (ended.steps < 0) return TELA_OK;
     TELA_TRY(configure(self, self->yaml, 0, &model, &configs[PRESENT], error));
-    return judge_finished(self, configs, finished, step_s, error);
+    return judge_finished(self, configs, ended, model, error);
 }
 
 static tela_status settle(resumption *self, const char *path, tela_error *error)
@@ -215,13 +250,15 @@ static tela_status share(resumption *self, const char *path, tela_comm *comm,
     return compose(self, self->yaml, self->override_count, scenario, error);
 }
 
-static tela_status say_finished(const tela_folder *folder, char **text, tela_error *error)
+static tela_status say_finished(const tela_resumption *from, char **text, tela_error *error)
 {
+    const char *folder = from->folder.path.text;
     tela_text lines = {0};
     tela_text_format(&lines,
-                     "The run in %s has finished; --set duration=... would extend it.\n"
+                     "The run in %s has finished; --set duration=... would extend it%s.\n"
                      "Report: %s/" TELA_REPORT_FILE "\n",
-                     folder->path.text, folder->path.text);
+                     folder, from->saved.file ? "" : ", from the start, as it has no checkpoint",
+                     folder);
     return tela_text_finish(&lines, text, error);
 }
 
@@ -239,7 +276,7 @@ static tela_status resume(resumption *self, const char *path, char **text, tela_
     if (status == TELA_OK && !self->verdict.finished)
         status = tela_run_scenario(scenario, self->options, &self->from, text, &cause);
     else if (status == TELA_OK && leads && text)
-        status = say_finished(&self->from.folder, text, &cause);
+        status = say_finished(&self->from, text, &cause);
     if (status != TELA_OK && error) *error = cause;
     tela_scenario_destroy(scenario);
     free(self->yaml);

@@ -3,11 +3,11 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "run/arguments.h"
 #include "run/c_locale.h"
-#include "run/catalog.h"
 #include "run/lead.h"
 #include "run/snapshot.h"
 
@@ -33,10 +33,12 @@ static tela_status record(tela_run_state *run, bool is_last, tela_error *error)
     return tela_run_writer(run)->record(run->writer, sim->done, is_last, error);
 }
 
-/* Whatever becomes of it, the state is still fit to report. */
+/* Whatever becomes of it, the state is still fit to report. At time zero the scenario says it all.
+ */
 static tela_status save(tela_run_state *run, tela_error *error)
 {
-    if (!run->sim->setup.model->tables || run->saved_at == run->sim->done) return TELA_OK;
+    const tela_sim *sim = run->sim;
+    if (!sim->setup.model->tables || sim->done == 0 || run->saved_at == sim->done) return TELA_OK;
     const tela_status status = tela_run_save(run, error);
     if (status != TELA_OK) run->reportable = true;
     return status;
@@ -112,8 +114,7 @@ static tela_status take_all_steps(tela_run_state *run, tela_error *error)
         stops = !may_go_on(run) || sim->asked_to_stop;
         const bool on_a_row = run->extra_row || is_due(sim->series.every, sim->done);
         if (tela_sim_steps_left(sim) == 0 || (stops && on_a_row)) break;
-        if (sim->done > 0 && is_due(sim->setup.checkpoint_every, sim->done))
-            TELA_TRY(save(run, error));
+        if (is_due(sim->setup.checkpoint_every, sim->done)) TELA_TRY(save(run, error));
         sim->series.rows -= run->extra_row;
         run->extra_row = false;
         TELA_TRY(record(run, false, error));
@@ -152,34 +153,39 @@ static tela_status simulate(tela_run_state *run, tela_error *error)
 
 /* ---- The whole ---- */
 
-static tela_status say_stopped(const tela_run_state *run, tela_error *error)
+static void add_way_on(const tela_run_state *run, tela_error *error)
 {
     const char *folder = run->folder.path.text;
     const char *quote = strpbrk(folder, " \t'&;()<>|*?[]#~") ? "\"" : "";
-    return tela_fail(error, TELA_STOPPED,
-                     "stopped after %" PRId64 " of %" PRId64 " steps; %s: tela resume %s%.400s%s",
-                     run->sim->done, run->sim->steps,
-                     run->saved_at >= 0 ? "to go on" : "to start over", quote, folder, quote);
+    const size_t length = strlen(error->message);
+    (void)snprintf(error->message + length, sizeof error->message - length,
+                   "; %s: tela resume %s%.400s%s",
+                   run->saved_at >= 0 ? "to go on" : "to start over", quote, folder, quote);
 }
 
+/* `error` is not NULL. */
 static tela_status fill_folder(tela_run_state *run, char **text, tela_error *error)
 {
     TELA_TRY(tela_run_build(run, error));
     tela_status status = tela_run_start_folder(run, error);
     if (status == TELA_OK) status = simulate(run, error);
-    TELA_TRY(tela_run_finish_folder(run, status, error));
+    status = tela_run_finish_folder(run, status, error);
+    if (status != TELA_OK && status != TELA_DIVERGED && run->saved_at >= 0) add_way_on(run, error);
+    TELA_TRY(status);
     if (text)
         TELA_TRY(tela_summary_text(run->sim, &run->outcome, run->folder.path.text, text, error));
-    return run->outcome.status == TELA_OK ? TELA_OK : say_stopped(run, error);
+    if (run->outcome.status == TELA_OK) return TELA_OK;
+    tela_error_format(error, "stopped after %" PRId64 " of %" PRId64 " steps", run->sim->done,
+                      run->sim->steps);
+    add_way_on(run, error);
+    return TELA_STOPPED;
 }
 
 static tela_status take_part(tela_run_state *run, const tela_scenario *scenario, char **text,
                              tela_error *error)
 {
     const tela_options *options = &run->options->sim;
-    const tela_model *model = NULL;
-    TELA_TRY(tela_model_of(scenario, &model, error));
-    TELA_TRY(tela_sim_prepare(model, scenario, options, &run->sim, error));
+    TELA_TRY(tela_sim_prepare(scenario, options, &run->sim, error));
     if (run->sim->partition.rank > 0) return tela_sim_follow(run->sim, may_go_on, run, error);
     tela_sim_lead(run->sim);
     return tela_sim_dismiss(run->sim, fill_folder(run, text, error), error);
@@ -214,7 +220,6 @@ tela_status tela_run(const tela_scenario *scenario, const tela_run_options *opti
     if (text) *text = NULL;
     TELA_REQUIRE(scenario, error);
     TELA_REQUIRE(options, error);
-    TELA_REQUIRE(options->folder, error);
     tela_locale locale;
     TELA_TRY(tela_locale_enter(&locale, error));
     return tela_locale_leave(locale, tela_run_scenario(scenario, options, NULL, text, error));

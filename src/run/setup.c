@@ -2,8 +2,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "device/backend.h"
+#include "run/catalog.h"
+#include "run/inputs.h"
 #include "run/words.h"
 #include "scenario/scenario.h"
 
@@ -132,8 +135,24 @@ static tela_status read_scenario(const tela_scenario *scenario, const tela_optio
     if (options && (unsigned)options->simd > TELA_SIMD_AVX512)
         return tela_fail(error, TELA_BAD_INPUT, "unknown kind of vector instructions %d",
                          (int)options->simd);
+    TELA_TRY(tela_model_of(scenario, &setup->model, error));
     TELA_TRY(tela_config_create(scenario, &setup->model->schema, &setup->config, error));
     return count_steps(setup, error);
+}
+
+/* Each rank reads the files for itself, and a machine may have a stale copy of its own. */
+static tela_status compare_with_rank_0(const tela_setup *setup, tela_error *error)
+{
+    tela_digest own;
+    TELA_TRY(tela_inputs_digest(setup->config, &own, error));
+    tela_digest first = own;
+    TELA_TRY(tela_comm_broadcast(setup->device->comm, &first, sizeof first, error));
+    if (strcmp(first.text, own.text) == 0) return TELA_OK;
+    return tela_fail(
+        error, TELA_BAD_INPUT,
+        "ranks 0 and %d read different scenarios or input files; give all the same, or "
+        "set TELA_MPI=0 if each is to have a run of its own",
+        setup->device->comm->rank);
 }
 
 static tela_status check_on_device(tela_setup *setup, tela_error *error)
@@ -146,13 +165,14 @@ static tela_status check_on_device(tela_setup *setup, tela_error *error)
                          "the %s model runs on one rank only; start it without mpirun or srun",
                          model->schema.name);
     TELA_TRY(plan_output(setup, error));
-    return check_memory(setup, error);
+    TELA_TRY(check_memory(setup, error));
+    return setup->device->comm->ranks > 1 ? compare_with_rank_0(setup, error) : TELA_OK;
 }
 
-tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
-                            const tela_options *options, tela_setup *setup, tela_error *error)
+tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *options,
+                            tela_setup *setup, tela_error *error)
 {
-    *setup = (tela_setup){.model = model};
+    *setup = (tela_setup){0};
     tela_status status = read_scenario(scenario, options, setup, error);
     /* A rank that has failed must still meet the others. */
     if (status != TELA_OK && !(options && options->communicator)) return status;

@@ -21,8 +21,8 @@ typedef struct {
 } tela_setup;
 
 /* `options` may be NULL. *setup is for tela_setup_close even after a failure. */
-tela_status tela_setup_open(const tela_model *model, const tela_scenario *scenario,
-                            const tela_options *options, tela_setup *setup, tela_error *error);
+tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *options,
+                            tela_setup *setup, tela_error *error);
 
 /* How many steps come before an event; INT64_MAX if the run ends first. */
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event);

@@ -74,3 +74,10 @@ tela_digest tela_sha256_finish(tela_sha256 *hash)
         digest.text[i] = "0123456789abcdef"[hash->state[i / 8] >> (28 - 4 * (i % 8)) & 15U];
     return digest;
 }
+
+tela_digest tela_sha256_of(const char *text)
+{
+    tela_sha256 hash = tela_sha256_start();
+    tela_sha256_add(&hash, text, strlen(text));
+    return tela_sha256_finish(&hash);
+}

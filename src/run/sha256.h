@@ -19,4 +19,6 @@ tela_sha256 tela_sha256_start(void);
 void tela_sha256_add(tela_sha256 *hash, const void *bytes, size_t count);
 tela_digest tela_sha256_finish(tela_sha256 *hash);
 
+tela_digest tela_sha256_of(const char *text);
+
 #endif

@@ -6,7 +6,6 @@
 #include "run/arguments.h"
 #include "run/balance.h"
 #include "run/c_locale.h"
-#include "run/catalog.h"
 #include "run/courier.h"
 #include "run/json.h"
 #include "run/lead.h"
@@ -23,12 +22,12 @@ static tela_status agree_on_sharing(tela_sim *sim, tela_error *error)
     return TELA_OK;
 }
 
-tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scenario,
-                             const tela_options *options, tela_sim **sim, tela_error *error)
+tela_status tela_sim_prepare(const tela_scenario *scenario, const tela_options *options,
+                             tela_sim **sim, tela_error *error)
 {
     tela_sim *made = *sim = calloc(1, sizeof *made);
     if (!made) return tela_out_of_memory(error, "the simulation");
-    tela_status status = tela_setup_open(model, scenario, options, &made->setup, error);
+    tela_status status = tela_setup_open(scenario, options, &made->setup, error);
     if (status == TELA_OK) {
         status =
             tela_partition_create(made->setup.device->comm, tela_box_span(tela_sim_lattice(made)),
@@ -114,9 +113,7 @@ tela_status tela_sim_load(tela_sim *sim, int64_t steps, tela_loads *loads, tela_
 static tela_status create(const tela_scenario *scenario, const tela_options *options,
                           tela_sim **sim, tela_error *error)
 {
-    const tela_model *model = NULL;
-    TELA_TRY(tela_model_of(scenario, &model, error));
-    TELA_TRY(tela_sim_prepare(model, scenario, options, sim, error));
+    TELA_TRY(tela_sim_prepare(scenario, options, sim, error));
     const tela_status status = tela_sim_start(*sim, error);
     if (status != TELA_OK) {
         tela_sim_destroy(*sim);
@@ -239,18 +236,26 @@ static tela_status check_box(const tela_lattice *lattice, tela_box box, tela_err
     return TELA_OK;
 }
 
+static tela_status check_reading(const tela_sim *sim, const char *field, tela_box box,
+                                 int64_t stride, const float *values, int *index, tela_error *error)
+{
+    if (!field || (!values && sim->partition.rank == 0))
+        return tela_fail(error, TELA_BAD_INPUT, "tela_sim_read_field: %s is NULL",
+                         field ? "values" : "field");
+    TELA_TRY(tela_find_field(&sim->setup.outline, field, index, error));
+    TELA_TRY(check_box(&sim->setup.outline.lattice, box, error));
+    if (stride >= 1 && stride <= INT32_MAX) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT, "the stride is %" PRId64 "; give 1 to %d", stride,
+                     INT32_MAX);
+}
+
 tela_status tela_sim_read_field(tela_sim *sim, const char *field, tela_box box, int64_t stride,
                                 float *values, tela_error *error)
 {
     TELA_REQUIRE(sim, error);
-    TELA_REQUIRE(field, error);
-    if (sim->partition.rank == 0) TELA_REQUIRE(values, error);
     int index = 0;
-    TELA_TRY(tela_find_field(&sim->setup.outline, field, &index, error));
-    TELA_TRY(check_box(&sim->setup.outline.lattice, box, error));
-    if (stride < 1 || stride > INT32_MAX)
-        return tela_fail(error, TELA_BAD_INPUT, "the stride is %" PRId64 "; give 1 to %d", stride,
-                         INT32_MAX);
+    TELA_TRY(tela_sim_conclude(sim, check_reading(sim, field, box, stride, values, &index, error),
+                               error));
     return tela_sim_reader(sim).read(sim, index, box, stride, values, error);
 }
 

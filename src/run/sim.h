@@ -38,11 +38,11 @@ struct tela_sim {
     bool asked_to_stop; /* on some rank, as of the last steps */
 };
 
-/* tela_sim_create for any model, in its two halves: the checks, which are quick, and building the
+/* tela_sim_create in its two halves: the checks, which are quick, and building the
  * state. The second is tela_sim_start, or else tela_sim_load, and after it fails `sim` can only be
  * destroyed. */
-tela_status tela_sim_prepare(const tela_model *model, const tela_scenario *scenario,
-                             const tela_options *options, tela_sim **sim, tela_error *error);
+tela_status tela_sim_prepare(const tela_scenario *scenario, const tela_options *options,
+                             tela_sim **sim, tela_error *error);
 tela_status tela_sim_start(tela_sim *sim, tela_error *error);
 
 /* Builds the state after `steps` steps from records that tela_sim_save gave, with boxes that suit

@@ -77,6 +77,7 @@ json_t *tela_summary_create(const tela_sim *sim, const tela_outcome *outcome)
          outcome->checkpoint_s > 0 ? json_real(outcome->checkpoint_s) : json_null()},
         {"peak_bytes", json_integer(peak_bytes(sim, sim->balance.peak_bytes))},
         {"balance", balance_json(sim, outcome)},
+        {"scenario_sha256", json_string(outcome->scenario.text)},
         {"state_hash", hash_json(outcome)},
         {"results", outcome->results ? json_incref(outcome->results) : json_object()},
         {"derived", json_incref(setup->derived)},

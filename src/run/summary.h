@@ -2,6 +2,7 @@
 #ifndef TELA_RUN_SUMMARY_H
 #define TELA_RUN_SUMMARY_H
 
+#include "run/sha256.h"
 #include "run/sim.h"
 
 typedef struct {
@@ -9,7 +10,8 @@ typedef struct {
     const char *failure; /* the message of a failure */
     int64_t resumed_at;  /* steps that this process did not take */
     double setup_s, step_s, wall_s;
-    double checkpoint_s; /* of the slowest, or 0 */
+    double checkpoint_s;  /* of the slowest, or 0 */
+    tela_digest scenario; /* of scenario.yaml */
     json_t *snapshots;
     json_t *results; /* NULL if the state could not be read, and then there is no hash either */
     uint64_t hash;

@@ -14,8 +14,7 @@ tela_status tela_amend_sort(const tela_editor *editor, tela_setting *root, const
 tela_status tela_amend_add_event(const tela_editor *editor, tela_setting *root,
                                  const tela_node *live, double at_s);
 
-/* Takes that event out again if its values were in force already, as they are when a scheduler
- * repeats a command. */
+/* Takes that event out again if its values were in force already. */
 tela_status tela_amend_drop_idle_event(tela_config *config, tela_error *error);
 
 #endif

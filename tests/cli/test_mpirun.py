@@ -8,6 +8,7 @@ import time
 import pytest
 from conftest import Run, Tela
 from folders import assert_same_results, checkpoint
+from PIL import Image
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("mpi")]
 
@@ -89,3 +90,21 @@ def test_a_warning_signal_stops_all_ranks_with_a_checkpoint(toy: Tela, target: s
     resumed = toy.resume(stopped.folder, f"duration={steps + 2} h")
     assert resumed.summary["resumed_at_step"] == steps
     assert_same_results(resumed.folder, toy.run(resumed.folder / "scenario.yaml").folder)
+
+
+def test_ranks_must_read_the_same_input_files(tela: Tela) -> None:
+    for rank in range(3):
+        (tela.scratch / f"on{rank}").mkdir()
+        scenario = "{model: lung, scan: {file: a.png, pixel: 20 um}}"
+        (tela.scratch / f"on{rank}" / "s.yaml").write_text(scenario)
+        Image.new("L", (8, 8), 255 - (rank == 1)).save(tela.scratch / f"on{rank}" / "a.png")
+    command = in_shells(tela, 'cd on$RANK; "$@" run s.yaml; echo $? > ../status$RANK')
+    done = subprocess.run(command, cwd=tela.scratch, capture_output=True, text=True)
+    assert "ranks 0 and 1 read different" in said(done.stderr)[-1] and statuses(tela) == [2] * 3
+
+
+def test_each_task_may_have_a_run_of_its_own(toy: Tela) -> None:
+    script = f'TELA_MPI=0 "$@" run {toy.scenario(TOY)} --seed=$RANK --out=out$RANK'
+    subprocess.run(in_shells(toy, script), cwd=toy.scratch, capture_output=True, check=True)
+    summaries = [Run.read(toy.scratch / f"out{rank}").summary for rank in range(3)]
+    assert [(each["seed"], each["ranks"]) for each in summaries] == [(0, 1), (1, 1), (2, 1)]

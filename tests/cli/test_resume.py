@@ -179,6 +179,21 @@ def test_finished_results_are_changed_only_by_force(toy: Tela) -> None:
     assert toy.resume(folder, "rate=3 /h", flags=("--force",)).summary["results"] == {"level": 44}
 
 
+@pytest.mark.parametrize("interval", ["3 h", "never"])
+def test_finished_output_is_changed_only_by_force(toy: Tela, interval: str) -> None:
+    folder = toy.run(TOY, f"output.checkpoint={interval}").folder
+    assert "holds a finished run" in untouched_refusal(toy, folder, "--set=output.fields=never")
+
+
+def test_an_edit_to_a_finished_run_with_no_checkpoint_is_noticed(toy: Tela) -> None:
+    folder = toy.run(TOY, "output.checkpoint=never").folder
+    scenario = folder / "scenario.yaml"
+    scenario.write_text(scenario.read_text().replace("seed: 1", "seed: 7"))
+    for more in ([], ["--set=duration=13 h"]):
+        assert "holds a finished run" in untouched_refusal(toy, folder, *more)
+    assert toy.resume(folder, flags=("--force",)).summary["seed"] == 7
+
+
 def test_a_checkpoint_alone_is_enough(toy: Tela, folder: Path) -> None:
     (toy.scratch / "bare").mkdir()
     (folder / "checkpoints").rename(toy.scratch / "bare" / "checkpoints")

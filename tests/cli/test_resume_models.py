@@ -47,3 +47,13 @@ def test_a_run_goes_on_with_other_ranks(tela: Tela, model: str, device: str, mpi
         run = tela.resume(folder, f"duration={hours} h", device=device, ranks=ranks)
         assert run.summary["resumed_at_step"] > 0 and run.summary["ranks"] == (ranks or 1)
     assert_same_results(folder, tela.run(SMALL[model]).folder)
+
+
+def test_a_run_of_no_length_is_extended(tela: Tela, model: str) -> None:
+    """The lung's foci may hold more virions than any step leaves, or very few."""
+    for change in (
+        ["infection.virions=2e5", "infection.virions=20"] if model == "lung" else ["seed=2"]
+    ):
+        folder = tela.run(SMALL[model], change, "duration=0 h").folder
+        tela.resume(folder, "duration=3 h")
+        assert_same_results(folder, tela.run(SMALL[model], change, "duration=3 h").folder)

@@ -3,7 +3,6 @@
 #define TELA_TESTS_ARCHIVE_H
 
 #include "models/worlds.h"
-#include "run/catalog.h"
 
 enum { MOST_TABLES = 8 };
 
@@ -81,11 +80,9 @@ static inline void damage_at_random(archive *saved, int table, int trial)
 static inline tela_sim *prepare_from(const char *yaml, tela_options options)
 {
     tela_scenario *scenario = NULL;
-    const tela_model *model = NULL;
     tela_sim *sim = NULL;
     assert_ok(tela_scenario_parse(yaml, "random.yaml", &scenario, &error));
-    assert_ok(tela_model_of(scenario, &model, &error));
-    assert_ok(tela_sim_prepare(model, scenario, &options, &sim, &error));
+    assert_ok(tela_sim_prepare(scenario, &options, &sim, &error));
     tela_scenario_destroy(scenario);
     return sim;
 }

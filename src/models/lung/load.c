@@ -43,14 +43,18 @@ static const char *check_cells(const lung_state *lung, const lung_cells_record *
     return NULL;
 }
 
+static const char *check_t_cell(const lung_state *lung, const lung_traveller *cell)
+{
+    return cell->dies < lung->steps || cell->bound < 0 ? "a T cell that is overdue" : NULL;
+}
+
 static const char *check_record(const lung_state *lung, int table, const void *record, bool *wakes)
 {
     const tela_span own = tela_own_box(lung->partition);
-    const lung_traveller *t_cell = record;
-    if (!tela_span_holds(&own, t_cell->at)) return "a record outside its part of the grid";
-    if (table == TABLE_T_CELLS)
-        return t_cell->dies < lung->steps || t_cell->bound < 0 ? "a T cell that is overdue" : NULL;
-    if (t_cell->at.x % TELA_WORD != 0) return "a run of voxels that starts amiss";
+    const tela_point at = *(const tela_point *)record;
+    if (!tela_span_holds(&own, at)) return "a record outside its part of the grid";
+    if (table == TABLE_T_CELLS) return check_t_cell(lung, record);
+    if (at.x % TELA_WORD != 0) return "a run of voxels that starts amiss";
     return table == TABLE_LEVELS ? check_levels(lung, record, wakes)
                                  : check_cells(lung, record, wakes);
 }

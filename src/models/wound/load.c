@@ -3,8 +3,8 @@
 
 #include "models/wound/state.h"
 
-/* Twice the largest matrix.capacity, and far less than would overflow the sums. */
-static const float most_protein = 200;
+/* It leaves room for rounding, and is far less than would overflow the sums. */
+static const float most_protein = 2 * WOUND_MOST_CAPACITY;
 
 typedef struct {
     wound_state *wound;

@@ -175,7 +175,7 @@ static const tela_param matrix[] = {
     {RECORD("elastin", proteins[ELASTIN], elastin), .help = "does not decay"},
     {RECORD("hyaluronan", proteins[HYALURONAN], hyaluronan), .help = "calms fibroblasts"},
     {SECTION(fragments, fragments), .help = "debris, which activates leukocytes"},
-    {KEY(capacity, NUMBER), "2", "", "most of each protein that a patch holds", TELA_POSITIVE, .max = 100},
+    {KEY(capacity, NUMBER), "2", "", "most of each protein that a patch holds", TELA_POSITIVE, .max = WOUND_MOST_CAPACITY},
     {KEY(repair_at, NUMBER), "0.3", "", "collagen that closes a clean patch"},
     {SECTION(lysis, lysis), .help = "damage done by inflammation"},
     {0}};

@@ -5,6 +5,8 @@
 #include "models/wound/names.h"
 #include "scenario/param.h"
 
+enum { WOUND_MOST_CAPACITY = 100 }; /* of matrix.capacity */
+
 typedef struct {
     tela_vector size;
     double patch, epithelium;

@@ -72,12 +72,28 @@ static void a_lesion_may_grow_into_another_box(void **state)
     tela_sim_destroy(shared);
 }
 
+static void a_bad_argument_on_one_rank_fails_on_all(void **unused)
+{
+    (void)unused;
+    tela_sim *sim = create_world(1, 0.03, shared_among_ranks(on_cpu));
+    const tela_box corner = {.to = {1, 1, 1}};
+    float value = -1;
+    assert_fails(
+        tela_sim_read_field(sim, "virions", corner, 1, launch.rank == 0 ? NULL : &value, &error),
+        TELA_BAD_INPUT, "values is NULL");
+    assert_ok(tela_sim_read_field(sim, "cell_state", corner, 1, launch.rank == 0 ? &value : NULL,
+                                  &error));
+    assert_near(value, launch.rank == 0 ? 1 : -1, 0);
+    tela_sim_destroy(sim);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_DEVICE(ranks_change_nothing),
         ON_EACH_DEVICE(ranks_far_apart_seldom_meet),
         ON_EACH_DEVICE(a_lesion_may_grow_into_another_box),
+        cmocka_unit_test(a_bad_argument_on_one_rank_fails_on_all),
     };
     return run_on_ranks(tests);
 }
