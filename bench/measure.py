@@ -38,7 +38,7 @@ class Cost:
     stepping_s: float
     setup_s: float
     memory_bytes: float
-    """The whole process on a CPU, and the state on a GPU; of the fullest rank."""
+    """The whole process on a CPU, and the state on a GPU."""
 
     @property
     def step_s(self) -> float:
@@ -82,20 +82,20 @@ def has_ranks() -> bool:
     return "with MPI" in version and shutil.which("mpirun") is not None
 
 
-def run_once(example: str, device: str, flags: tuple[str, ...], ranks: int) -> Cost:
+def run_once(example: str, device: str, flags: tuple[str, ...]) -> Cost:
     options = (f"--device={device}", "--set=output.fields=never", *flags)
-    summary, resident = launch("run", example_file(example), *options, ranks=ranks)
-    memory = resident if device == "cpu" else summary["balance"]["fullest_peak_bytes"]
+    summary, resident = launch("run", example_file(example), *options)
+    memory = resident if device == "cpu" else summary["peak_bytes"]
     return Cost(summary["steps"], summary["step_s"], summary["setup_s"], memory)
 
 
 @cache
-def cost_of(example: str, device: str, *flags: str, ranks: int = 1) -> Cost:
+def cost_of(example: str, device: str, *flags: str) -> Cost:
     """Of the median run, out of as many as fit in a few seconds."""
     costs: list[Cost] = []
     start = os.times().elapsed
     while len(costs) < 5 and os.times().elapsed < start + 5:
-        costs.append(run_once(example, device, flags, ranks))
+        costs.append(run_once(example, device, flags))
     return sorted(costs, key=lambda cost: cost.step_s)[len(costs) // 2]
 
 
@@ -103,8 +103,8 @@ def time_label(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
 
 
-def memory_label(cost: Cost) -> str:
-    return f"{cost.memory_bytes / 1e6:.0f} MB"
+def memory_label(size: float) -> str:
+    return f"{size / 1e6:.0f} MB"
 
 
 def print_table(*headings: str) -> None:

@@ -4,10 +4,10 @@ import os
 import shutil
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from measure import (
-    cost_of,
     example_file,
     has_ranks,
     launch,
@@ -17,23 +17,47 @@ from measure import (
     time_label,
 )
 
-# Each with a time at which it is about at its largest.
-EXAMPLES = {"wound/human": "4d", "lung/paper": "12d"}
+# Each with the day of its timed checkpoint, and its last day.
+EXAMPLES = {"wound/human": (4, 14), "lung/paper": (12, 23)}
+
+
+@dataclass
+class Contender:
+    """A run that goes on a day at a time."""
+
+    example: str
+    folder: Path
+    ranks: int
+    stepping_s: float = 0
+    memory_bytes: float = 0
+
+    def run_to(self, day: int) -> None:
+        start = ["run", example_file(self.example), "--set=output.fields=never"]
+        task = ["resume", self.folder] if self.folder.exists() else start
+        plan = [f"--out={self.folder}", f"--set=duration={day}d", "--set=output.checkpoint=1d"]
+        options = ["--device=cpu", f"--threads={2 // self.ranks}"]
+        summary, resident = launch(*task, *plan, *options, ranks=self.ranks)
+        self.stepping_s += summary["step_s"]
+        self.memory_bytes = max(self.memory_bytes, resident)
 
 
 def compare_with_threads(examples: list[str]) -> None:
+    """The two take turns, since shared cores change speed by more than they differ."""
     print_table("case", "2 threads", "memory", "2 ranks", "each", "speed ratio", "memory ratio")
     for example in examples:
-        threads = cost_of(example, "cpu", "--threads=2")
-        shared = cost_of(example, "cpu", "--threads=1", ranks=2)
+        with tempfile.TemporaryDirectory() as scratch:
+            alone, shared = both = [Contender(example, Path(scratch, f"{n}"), n) for n in (1, 2)]
+            for day in range(1, EXAMPLES[example][1] + 1):
+                for contender in both if day % 2 else reversed(both):
+                    contender.run_to(day)
         print_row(
             example,
-            time_label(threads.stepping_s),
-            memory_label(threads),
+            time_label(alone.stepping_s),
+            memory_label(alone.memory_bytes),
             time_label(shared.stepping_s),
-            memory_label(shared),
-            f"{threads.stepping_s / shared.stepping_s:.2f}",
-            f"{shared.memory_bytes / threads.memory_bytes:.2f}",
+            memory_label(shared.memory_bytes),
+            f"{alone.stepping_s / shared.stepping_s:.2f}",
+            f"{shared.memory_bytes / alone.memory_bytes:.2f}",
         )
 
 
@@ -50,7 +74,7 @@ def time_to_copy(file: Path) -> float:
 def time_checkpoints(examples: list[str], device: str) -> None:
     print_table("case", "at", "checkpoint", "size", "copying it", "resuming")
     for example in examples:
-        moment = EXAMPLES[example]
+        moment = f"{EXAMPLES[example][0]}d"
         options = [f"--device={device}", "--set=output.fields=never"]
         with tempfile.TemporaryDirectory() as folder:
             plan = [f"--set=duration={moment}", f"--set=output.checkpoint={moment}"]

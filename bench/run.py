@@ -71,10 +71,10 @@ def row_of(case: Case, device: Device) -> str:
         time_label(ours.stepping_s),
         time_label(ours.step_s),
         time_label(ours.setup_s),
-        memory_label(ours),
+        memory_label(ours.memory_bytes),
         case.baseline.title,
         time_label(theirs.step_s),
-        memory_label(theirs),
+        memory_label(theirs.memory_bytes),
         f"{ours.step_s / theirs.step_s:.3g}",
     )
 
