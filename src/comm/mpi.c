@@ -253,7 +253,7 @@ static void close_link(tela_comm *comm)
 
 static tela_status join(tela_launch *launch, tela_error *error)
 {
-    static MPI_Comm const world = MPI_COMM_WORLD;
+    static const MPI_Comm world = MPI_COMM_WORLD; /* NOLINT(misc-misplaced-const): it is a handle */
     int level = 0, ranks = 0;
     MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level));
     MPI_TRY(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));

@@ -74,7 +74,7 @@ TELA_RULE void lung_pack_row(const lung_packing *job, int64_t index)
     const lung_open_tile tile = lung_open_slot(&job->world, strip->slot);
     if (index % LUNG_ROWS == 0) strip->digest = *tile.digest;
     const int row = to.first / TELA_WORD;
-    const uint32_t sent = ~0U >> (TELA_WORD - to.width) << to.first % TELA_WORD;
+    const uint32_t sent = (uint32_t)(((uint64_t)1 << to.width) - 1) << to.first % TELA_WORD;
     const lung_row_masks masks = {tile.cells->infected[row] & sent,
                                   tile.cells->incubating[row] & sent,
                                   tile.cells->apoptotic[row] & sent, tile.cells->sheds[row] & sent};
