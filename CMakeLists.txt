@@ -16,7 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # From the bottom up: each layer links only those before it.
-foreach(layer core comm device scenario formats space models run cli)
+foreach(layer core comm device scenario formats space models view run cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -43,11 +43,26 @@ static tela_colour from_oklab(double lightness, double a, double b)
     return tela_colour_of(channels);
 }
 
-/* A spiral in Oklab, as wide in the middle as sRGB allows. */
+const char *const tela_map_names[TELA_MAPS] = {"none", "ember", "sea", "ice", "grey"};
+
+/* Each is a spiral in Oklab, about as wide in the middle as sRGB allows. */
+tela_colour tela_map_colour(tela_colour_map map, double share)
+{
+    static const struct {
+        double darkest, rise, least_chroma, more_chroma, first_hue, turn;
+    } spirals[TELA_MAPS] = {[TELA_MAP_EMBER] = {0.2, 0.76, 0.045, 0.125, 275, 190},
+                            [TELA_MAP_SEA] = {0.28, 0.65, 0.085, 0.015, 300, -195},
+                            [TELA_MAP_ICE] = {0.22, 0.75, 0.02, 0.085, 270, -60},
+                            [TELA_MAP_GREY] = {0.15, 0.83}};
+    share = clipped(share);
+    const double chroma =
+        spirals[map].least_chroma + spirals[map].more_chroma * sin(M_PI * share * 0.93);
+    const double hue = (spirals[map].first_hue + spirals[map].turn * share) * M_PI / 180;
+    return from_oklab(spirals[map].darkest + spirals[map].rise * share, chroma * cos(hue),
+                      chroma * sin(hue));
+}
+
 tela_colour tela_colour_scale(double share)
 {
-    share = clipped(share);
-    const double chroma = 0.045 + 0.125 * sin(M_PI * share * 0.93);
-    const double hue = (275 + 190 * share) * M_PI / 180;
-    return from_oklab(0.2 + 0.76 * share, chroma * cos(hue), chroma * sin(hue));
+    return tela_map_colour(TELA_MAP_EMBER, share);
 }

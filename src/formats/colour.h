@@ -22,4 +22,19 @@ tela_colour tela_colour_mix(tela_colour from, tela_colour to, double share);
  * lightness rises evenly, so it also reads in grey and with any colour blindness. */
 tela_colour tela_colour_scale(double share);
 
+/* More of that kind. The first is no map, for what has one colour, and the second is the scale
+ * above. */
+typedef enum {
+    TELA_MAP_NONE,
+    TELA_MAP_EMBER,
+    TELA_MAP_SEA,
+    TELA_MAP_ICE,
+    TELA_MAP_GREY,
+    TELA_MAPS
+} tela_colour_map;
+
+extern const char *const tela_map_names[TELA_MAPS];
+
+tela_colour tela_map_colour(tela_colour_map map, double share);
+
 #endif

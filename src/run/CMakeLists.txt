@@ -6,7 +6,7 @@ tela_layer(run
           json.c lead.c opening.c report.c report_charts.c report_checks.c report_page.c
           report_pictures.c report_saving.c report_style.c resume.c run.c saving.c setup.c sha256.c
           sim.c snapshot.c snapshot_plan.c summary.c words.c ${CMAKE_CURRENT_BINARY_DIR}/examples.c
-  USES tela_models)
+  USES tela_view)
 set_source_files_properties(catalog.c PROPERTIES COMPILE_DEFINITIONS TELA_VERSION="${PROJECT_VERSION}")
 
 include(shared.cmake)

@@ -1,0 +1,62 @@
+/* How fields are drawn, and from where. docs/view-api.md gives the same as JSON. Lengths are in
+ * points of the lattice, where point i spans i to i + 1. */
+#ifndef TELA_MODELS_LOOK_H
+#define TELA_MODELS_LOOK_H
+
+#include "formats/colour.h"
+#include "models/model.h"
+
+enum { TELA_MOST_LAYERS = 32, TELA_MOST_CODES = 16 };
+
+typedef enum { TELA_DRAW_VOLUME, TELA_DRAW_SOLID, TELA_DRAW_CELLS } tela_drawing;
+
+typedef struct {
+    bool shown;
+    tela_drawing draw;
+    double opacity; /* 0 to 1 */
+
+    /* A volume has a map, or else one colour. */
+    tela_colour_map map;
+    tela_colour colour;
+    double low, high; /* NaN follows the data */
+    bool log;
+
+    tela_colour code_colours[TELA_MOST_CODES];
+    uint32_t shown_codes; /* a bit for each */
+} tela_layer;
+
+/* It is orthographic. Right is forward x up. */
+typedef struct {
+    double target[3], forward[3], up[3];
+    double span; /* the picture's height */
+} tela_camera;
+
+typedef struct tela_look {
+    tela_camera camera;
+    double zenith[3];
+    tela_box cut;
+    int slice_axis; /* or -1 */
+    int64_t slice_at;
+    double relief;
+    bool light;
+    int layer_count;
+    tela_layer layers[TELA_MOST_LAYERS]; /* by field */
+} tela_look;
+
+/* A model's part of the viewer. */
+typedef struct tela_scene {
+    /* Changes a plain look, which has the whole lattice in view and no layer shown, into one that
+     * shows the model's point. */
+    void (*open)(const tela_config *config, const tela_outline *outline, tela_look *look);
+
+    /* The one number to show beside the time. `column` may be NULL. */
+    struct {
+        const char *column, *label, *unit;
+        double scale;
+    } gauge;
+} tela_scene;
+
+tela_look tela_opening_look(const tela_model *model, const tela_config *config,
+                            const tela_outline *outline);
+
+#endif

@@ -1,0 +1,3 @@
+set(sources)
+
+tela_layer(view SOURCES ${sources} USES tela_models)
