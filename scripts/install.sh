@@ -14,6 +14,8 @@ build;   has_program pkg-config;  pkg-config;     pkgconf;      pkgconf;        
 build;   has_library yaml-0.1;    libyaml-dev;    libyaml;      libyaml-devel;     yaml
 build;   has_library jansson;     libjansson-dev; jansson;      jansson-devel;     jansson
 build;   has_library libpng;      libpng-dev;     libpng;       libpng-devel;      libpng zlib
+build;   has_library libjpeg;     libjpeg-dev;    jpeg-turbo;   libjpeg-turbo-devel; libjpeg-turbo
+build;   has_library libmicrohttpd; libmicrohttpd-dev; libmicrohttpd; libmicrohttpd-devel; libmicrohttpd
 build;   has_hdf5;                libhdf5-dev;    hdf5;         hdf5-devel;        hdf5
 test;    has_library cmocka;      libcmocka-dev;  cmocka;       libcmocka-devel;   cmocka
 test;    has_venv_module;         python3-venv;   python@3.13;  python3;           python=3.13

@@ -26,7 +26,8 @@ typedef struct {
     char text[32];
 } tela_label;
 
-tela_label tela_bytes_label(double bytes); /* "1.4 GB" */
-tela_label tela_count_label(double count); /* "950", "56.2 k", "154 M" */
+tela_label tela_bytes_label(double bytes);  /* "1.4 GB" */
+tela_label tela_count_label(double count);  /* "950", "56.2 k", "154 M" */
+tela_label tela_time_label(double seconds); /* "12 ms", "30 min", "3.5 d" */
 
 #endif

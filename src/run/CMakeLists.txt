@@ -1,12 +1,12 @@
-include(embed.cmake)
-tela_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.c)
+tela_embed(tela_examples ${PROJECT_SOURCE_DIR}/examples */*.yaml DROP .yaml)
 
 tela_layer(run
   SOURCES balance.c catalog.c check.c checkpoints.c courier.c ending.c folder.c folder_contents.c gather.c inputs.c
           json.c lead.c opening.c report.c report_charts.c report_checks.c report_page.c
           report_pictures.c report_saving.c report_style.c resume.c run.c saving.c setup.c sha256.c
-          sim.c snapshot.c snapshot_plan.c summary.c words.c ${CMAKE_CURRENT_BINARY_DIR}/examples.c
+          sim.c snapshot.c snapshot_plan.c summary.c words.c tela_examples.c
   USES tela_view)
+target_sources(tela_run PRIVATE replay.c)
 set_source_files_properties(catalog.c PROPERTIES COMPILE_DEFINITIONS TELA_VERSION="${PROJECT_VERSION}")
 
 include(shared.cmake)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/c_locale.h"
 #include "run/arguments.h"
-#include "run/c_locale.h"
 #include "run/words.h"
 #include "scenario/scenario.h"
 
@@ -72,7 +72,7 @@ tela_status tela_example(const char *name, const char **yaml, tela_error *error)
     *yaml = NULL;
     TELA_REQUIRE(name, error);
     const char *(*name_at)(int index) = strchr(name, '/') ? tela_example_name : bare_example_name;
-    const tela_embedded_example *found = NULL;
+    const tela_embedded *found = NULL;
     for (int i = 0; tela_examples[i].name; i++) {
         const size_t length = strlen(name_at(i));
         if (strncmp(name, name_at(i), length) != 0) continue;
@@ -83,7 +83,7 @@ tela_status tela_example(const char *name, const char **yaml, tela_error *error)
         found = &tela_examples[i];
     }
     if (!found) return refuse_name("example", name, name_at, error);
-    *yaml = (const char *)found->yaml;
+    *yaml = found->text;
     return TELA_OK;
 }
 

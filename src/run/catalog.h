@@ -2,15 +2,10 @@
 #ifndef TELA_RUN_CATALOG_H
 #define TELA_RUN_CATALOG_H
 
+#include "core/embedded.h"
 #include "models/model.h"
 
-typedef struct {
-    const char *name; /* "model/example" */
-    const unsigned char *yaml;
-} tela_embedded_example;
-
-/* Made from examples/ by embed.cmake. Ends with a NULL name. */
-extern const tela_embedded_example tela_examples[];
+extern const tela_embedded tela_examples[]; /* named "model/example" */
 
 /* The model that a scenario names. */
 tela_status tela_model_of(const tela_scenario *scenario, const tela_model **model,

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/c_locale.h"
 #include "run/arguments.h"
-#include "run/c_locale.h"
 #include "run/catalog.h"
 #include "run/setup.h"
 #include "run/words.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/c_locale.h"
 #include "run/arguments.h"
-#include "run/c_locale.h"
 #include "run/catalog.h"
 #include "run/run.h"
 #include "run/sha256.h"
@@ -50,13 +50,6 @@ static tela_status open_folder(resumption *self, const char *path, tela_error *e
     return tela_folder_claim(path, true, &from->folder, error);
 }
 
-static tela_status add_piece(void *text, const void *bytes, size_t count, tela_error *error)
-{
-    (void)error;
-    tela_text_add_bytes(text, bytes, count);
-    return TELA_OK;
-}
-
 /* scenario.yaml may hold changes that came after the checkpoint, or a user's edits. */
 static tela_status read_scenario(resumption *self, tela_error *error)
 {
@@ -71,7 +64,7 @@ static tela_status read_scenario(resumption *self, tela_error *error)
     if (saved->file && access(name->text, F_OK) != 0)
         tela_text_add(&bytes, saved->scenario_yaml);
     else
-        status = tela_file_read(name->text, (tela_onlooker){add_piece, &bytes}, error);
+        status = tela_file_text(name->text, &bytes, error);
     tela_text_add_clean(&yaml, bytes.data ? bytes.data : "", bytes.length);
     yaml.failed |= bytes.failed;
     self->verdict.length = yaml.length;

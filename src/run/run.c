@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/c_locale.h"
 #include "run/arguments.h"
-#include "run/c_locale.h"
 #include "run/lead.h"
 #include "run/snapshot.h"
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/c_locale.h"
 #include "run/arguments.h"
 #include "run/balance.h"
-#include "run/c_locale.h"
 #include "run/courier.h"
 #include "run/json.h"
 #include "run/lead.h"

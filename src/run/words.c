@@ -6,22 +6,6 @@
 
 #include "scenario/scenario.h"
 
-tela_label tela_time_label(double seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds, from;
-    } units[] = {{"d", 86400, 2}, {"h", 3600, 1},  {"min", 60, 2},
-                 {"s", 1, 1},     {"ms", 1e-3, 1}, {"us", 1e-6, 0}};
-    int unit = 0;
-    while (unit + 1 < TELA_COUNT(units) && seconds < units[unit].from * units[unit].seconds) unit++;
-    const double count = seconds / units[unit].seconds;
-    tela_label label;
-    (void)snprintf(label.text, sizeof label.text, "%.*g %s", count < 999 ? 3 : 6, count,
-                   seconds > 0 ? units[unit].name : "s");
-    return label;
-}
-
 static void add_scalar(tela_text *text, const json_t *value)
 {
     const double number = json_number_value(value);

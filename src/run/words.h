@@ -1,12 +1,10 @@
-/* Times, numbers and refusals, put for people. */
+/* Numbers and refusals, put for people. */
 #ifndef TELA_RUN_WORDS_H
 #define TELA_RUN_WORDS_H
 
 #include <jansson.h>
 
 #include "core/text.h"
-
-tela_label tela_time_label(double seconds); /* "12 ms", "30 min", "3.5 d" */
 
 /* Appends an indented line for each member of a JSON object, with the values in a column. */
 void tela_text_add_members(tela_text *text, json_t *object);

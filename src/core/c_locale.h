@@ -4,8 +4,8 @@
  *   tela_locale locale;
  *   TELA_TRY(tela_locale_enter(&locale, error));
  *   return tela_locale_leave(locale, work(error)); */
-#ifndef TELA_RUN_C_LOCALE_H
-#define TELA_RUN_C_LOCALE_H
+#ifndef TELA_CORE_C_LOCALE_H
+#define TELA_CORE_C_LOCALE_H
 
 #include <locale.h>
 #ifdef __APPLE__
