@@ -1,0 +1,72 @@
+// The orthographic camera. Offsets are from the picture's centre, right and up, in its heights.
+import { copy, store } from "./store.js?token={{token}}";
+
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const cross = (a, b) => [0, 1, 2].map((i) => {
+  const [j, k] = [(i + 1) % 3, (i + 2) % 3];
+  return a[j] * b[k] - a[k] * b[j];
+});
+const times = (a, factor) => a.map((part) => part * factor);
+const plus = (a, b, factor = 1) => a.map((part, i) => part + b[i] * factor);
+const unit = (a) => times(a, 1 / Math.hypot(...a));
+const rightOf = (camera) => unit(cross(camera.forward, camera.up));
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** Rodrigues' rotation of `a` about a unit axis. */
+function turned(a, axis, angle) {
+  const across = plus(times(a, Math.cos(angle)), cross(axis, a), Math.sin(angle));
+  return plus(across, axis, dot(axis, a) * (1 - Math.cos(angle)));
+}
+
+export const isSheet = () => store.about.lattice.dimensions === 2;
+export const canOrbit = () => !isSheet() || store.look.relief > 0;
+
+/** Turns the tissue as a drag right and down would, by radians, but never past a pole. */
+export function orbit(right, down) {
+  const { camera, zenith } = store.look;
+  const elevation = Math.atan2(-dot(camera.forward, zenith), dot(camera.up, zenith));
+  const tilt = clamp(elevation + down, isSheet() ? 0.1 : -Math.PI / 2, Math.PI / 2) - elevation;
+  const side = rightOf(camera);
+  camera.forward = unit(turned(turned(camera.forward, side, -tilt), zenith, -right));
+  camera.up = unit(cross(turned(side, zenith, -right), camera.forward));
+}
+
+/** Moves the tissue by an offset. */
+export function pan(x, y) {
+  store.look.camera.target = pointAt(store.look.camera, -x, -y);
+}
+
+/** Magnifies by `factor`, keeping what is at an offset where it is. */
+export function zoom(factor, x = 0, y = 0) {
+  const { camera } = store.look;
+  const span = clamp(camera.span / factor, 4, 8 * Math.max(...store.about.lattice.size));
+  const share = 1 - span / camera.span;
+  camera.target = pointAt(camera, x * share, y * share);
+  camera.span = span;
+}
+
+export function resetCamera() {
+  store.look.camera = copy(store.about.look.camera);
+  // From straight above, a surface plot would look like the heat map.
+  if (store.look.relief > 0 && !(store.about.look.relief > 0)) orbit(0.35, -0.95);
+}
+
+/** Looks straight at planes across `axis`, from the side that the camera is on. */
+export function face(axis) {
+  const { camera, zenith } = store.look;
+  camera.forward = [0, 1, 2].map((i) => (i === axis ? Math.sign(camera.forward[i]) || 1 : 0));
+  camera.up = Math.abs(zenith[axis]) < 0.5 ? [...zenith] : [0, 1, 2].map((i) => +(i === (axis + 2) % 3));
+}
+
+/** The point at an offset, as deep in the picture as `beside`. */
+export function pointAt(camera, x, y, beside = camera.target) {
+  const depth = dot(plus(beside, camera.target, -1), camera.forward);
+  const centre = plus(camera.target, camera.forward, depth);
+  return plus(plus(centre, rightOf(camera), x * camera.span), camera.up, y * camera.span);
+}
+
+/** @returns {[number, number]} the offset at which a point shows */
+export function offsetOf(camera, point) {
+  const away = plus(point, camera.target, -1);
+  return [dot(away, rightOf(camera)) / camera.span, dot(away, camera.up) / camera.span];
+}

@@ -1,0 +1,84 @@
+// The model's charts, live: the current branch solid, and the others dashed.
+import { byId, make, styled, whenChanged } from "./dom.js?token={{token}}";
+import { clock, duration, number } from "./format.js?token={{token}}";
+import { MARGIN, drawPlot } from "./plot.js?token={{token}}";
+import { series, valueAt } from "./series.js?token={{token}}";
+import { on, store } from "./store.js?token={{token}}";
+
+const INKS = 6;
+const MOST_POINTS = 1500;
+const DASHES = [[5, 3], [1.5, 2.5], [8, 3, 2, 3], [11, 4]];
+const dashesOf = (run) => (run === store.state.run ? [] : DASHES[run % DASHES.length]);
+
+function linesOf(chart) {
+  const lines = series.flatMap(({ columns, rows, times }, run) => {
+    const stride = Math.ceil(rows.length / MOST_POINTS);
+    const thinned = (list) => list.filter((_, i) => i % stride === 0 || i === list.length - 1);
+    return chart.curves.flatMap(({ column }, i) => {
+      const at = columns.indexOf(column);
+      if (at < 0) return [];
+      const values = thinned(rows).map((row) => row[at]);
+      return [{ times: thinned(times), values, ink: i % INKS, dashes: dashesOf(run) }];
+    });
+  });
+  return lines.sort((a, b) => b.dashes.length - a.dashes.length);
+}
+
+function figure(chart) {
+  const canvas = make("canvas", { role: "img", ariaLabel: `${chart.title} against time` });
+  const readings = chart.curves.map(() => make("b"));
+  const when = make("small");
+  let pointed = null;
+  const draw = () => {
+    if (!canvas.clientWidth) return;
+    const { duration_s: total, time_s: now, events } = store.state;
+    const cursor = pointed === null ? now : pointed * total;
+    drawPlot(canvas, { lines: linesOf(chart), logarithmic: chart.logarithmic, total, cursor,
+      events: events.map((event) => event.at_s) });
+    when.textContent = pointed === null ? "" : clock(cursor, total);
+    chart.curves.forEach(({ column }, i) => {
+      readings[i].textContent = number(valueAt(column, cursor));
+    });
+  };
+  canvas.onpointermove = canvas.onpointerleave = ({ type, offsetX }) => {
+    const share = (offsetX - MARGIN.left) / (canvas.clientWidth - MARGIN.left - MARGIN.right);
+    pointed = type === "pointermove" && share >= 0 && share <= 1 ? share : null;
+    draw();
+  };
+  new ResizeObserver(draw).observe(canvas);
+  const key = chart.curves.map(({ label }, i) =>
+    make("li", {}, styled(make("i"), { color: `var(--ink${i % INKS})` }), label, readings[i]));
+  const caption = make("figcaption", {},
+    make("b", {}, chart.title), make("small.wide", {}, chart.unit || ""), when);
+  return { draw, element: make("figure", {}, caption, canvas, make("ul.key.curves", {}, ...key)) };
+}
+
+function sample(dashes) {
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag));
+  path.setAttribute("d", "M0 2h22");
+  if (dashes.length) path.setAttribute("stroke-dasharray", dashes.join(" "));
+  svg.append(path);
+  return svg;
+}
+
+function listBranches() {
+  const entries = store.state.runs.map(({ folder, branched_at_s: at }, run) =>
+    make(run === store.state.run ? "li.current" : "li", { title: folder }, sample(dashesOf(run)),
+      folder.split("/").pop() + (run ? `, from ${duration(at)}` : "")));
+  byId("branches").replaceChildren(...(entries.length > 1 ? entries : []));
+}
+
+export function startCharts() {
+  const figures = store.about.charts.map(figure);
+  figures.forEach(({ element }, i) => byId(i ? "panel-plots" : "lead-chart").append(element));
+  const drawAll = () => figures.forEach(({ draw }) => draw());
+  const [follow, branch] = [whenChanged(drawAll), whenChanged(listBranches)];
+  on("state", () => {
+    const { run, runs, time_s: now, events } = store.state;
+    follow([run, now, events.length]);
+    branch([run, runs.length]);
+  });
+  on("series", drawAll);
+  on("theme", drawAll);
+}

@@ -1,0 +1,95 @@
+// The panel that says how each field is drawn.
+import { byId, make, setting } from "./dom.js?token={{token}}";
+import { number, words } from "./format.js?token={{token}}";
+import { codeName, gradient } from "./legend.js?token={{token}}";
+import { copy, fieldOf, lookChanged, on, store } from "./store.js?token={{token}}";
+
+/** A checkbox, slider or colour well that edits `owner[key]`. */
+function bound(type, owner, key, ariaLabel, limits = {}) {
+  const input = make("input", { type, ariaLabel, ...limits });
+  const property = { checkbox: "checked", range: "valueAsNumber", color: "value" }[type];
+  input[property] = owner[key];
+  input.oninput = () => {
+    owner[key] = input[property];
+    lookChanged(type !== "checkbox");
+  };
+  return input;
+}
+
+function colouring(layer) {
+  const well = bound("color", layer, "colour", `Colour of ${layer.field}`);
+  const choice = make("select.wide", { ariaLabel: `Colour map of ${layer.field}` },
+    new Option("one colour", ""), ...Object.keys(store.about.maps).map((map) => new Option(map)));
+  choice.value = layer.colour ? "" : layer.map;
+  well.hidden = !layer.colour;
+  choice.onchange = () => {
+    well.hidden = Boolean(choice.value);
+    // A key that is left out would come from the opening look, so the unused one is null.
+    layer.colour = choice.value ? null : well.value;
+    layer.map = choice.value || null;
+    lookChanged();
+  };
+  return setting("colour", choice, well);
+}
+
+function range(layer) {
+  const ends = ["low", "high"].map((end) => make("input.wide", {
+    type: "number", step: "any", placeholder: "auto", ariaLabel: `${end} end of ${layer.field}`,
+    value: Number.isFinite(layer[end]) ? number(layer[end], 6) : "",
+  }));
+  const refusal = make("p.refusal", { hidden: true, role: "alert" });
+  const log = make("input", { type: "checkbox", checked: layer.log });
+  const apply = () => {
+    const [low, high] = ends.map((input) => (input.value === "" ? null : input.valueAsNumber));
+    refusal.textContent = low !== null && high !== null && low >= high
+      ? "The low end must be below the high end." : "";
+    refusal.hidden = !refusal.textContent;
+    if (!refusal.hidden) return;
+    // A logarithm has no zero, so such an end follows the data.
+    const usable = (end) => (log.checked && end <= 0 ? null : end);
+    Object.assign(layer, { low: usable(low), high: usable(high), log: log.checked });
+    lookChanged();
+  };
+  for (const input of [...ends, log]) input.onchange = apply;
+  return [setting("range", ...ends), refusal,
+    setting("scale", make("label.row", {}, log, "logarithmic"))];
+}
+
+const codes = (layer) => layer.codes.map((code, i) => {
+  const name = codeName(layer.field, i);
+  return make("div.row", {},
+    make("label.row.wide", {}, bound("checkbox", code, "shown", name), name),
+    bound("color", code, "colour", `Colour of ${name}`));
+});
+
+function row(layer) {
+  const { name, unit, help } = fieldOf(layer.field);
+  const opacity = bound("range", layer, "opacity", `Opacity of ${name}`,
+    { min: 0, max: 1, step: 0.01, className: "wide" });
+  return make("div.layer", {}, bound("checkbox", layer, "shown", `Show ${name}`),
+    make("details", {},
+      make("summary", {},
+        make("span.wide", {}, words(name), " ", make("small", {}, unit || "")), make("i.ramp")),
+      make("div.settings", {}, make("p.note", {}, help || ""), setting("opacity", opacity),
+        ...(layer.draw === "volume" ? [colouring(layer), ...range(layer)] : codes(layer)))));
+}
+
+function paintRamps() {
+  byId("panel-layers").querySelectorAll(".ramp").forEach((ramp, i) => {
+    ramp.style.background = gradient(store.look.layers[i]);
+  });
+}
+
+export function startLayers() {
+  const list = make("div");
+  const build = () => list.replaceChildren(...store.look.layers.map(row));
+  const onclick = () => {
+    store.look.layers = copy(store.about.look.layers);
+    build();
+    lookChanged();
+  };
+  byId("panel-layers").append(list, make("button.bare", { onclick }, "Reset the layers"));
+  build();
+  paintRamps();
+  on("look", paintRamps);
+}

@@ -1,0 +1,53 @@
+// What the picture's colours and lengths mean. It follows the frame shown, not the one asked for.
+import { byId, make, setText, styled, whenChanged } from "./dom.js?token={{token}}";
+import { length, number, roundBelow, words } from "./format.js?token={{token}}";
+import { fieldOf, on, store } from "./store.js?token={{token}}";
+
+/** A layer's colours from low to high, as a CSS background. */
+export function gradient(layer) {
+  let stops = layer.colour ? ["transparent", layer.colour] : store.about.maps[layer.map];
+  if (layer.draw !== "volume") {
+    stops = layer.codes.filter((code) => code.shown).map(({ colour }, i, all) =>
+      `${colour} ${(100 * i) / all.length}% ${(100 * (i + 1)) / all.length}%`);
+  }
+  return stops.length ? `linear-gradient(to right, ${stops.join(", ")})` : "none";
+}
+
+export const codeName = (field, code) => words((fieldOf(field).codes || [])[code] || String(code));
+
+function colourBar(layer, [low, high] = []) {
+  const unit = [fieldOf(layer.field).unit, layer.log && "log"].filter(Boolean).join(", ");
+  return make("div.bar", {},
+    make("p", {}, make("b", {}, words(layer.field)), make("small", {}, unit)),
+    styled(make("i.ramp"), { background: gradient(layer) }),
+    make("p.note", {}, make("span", {}, number(low)), make("span", {}, number(high))));
+}
+
+function key(layer) {
+  const entries = layer.codes.flatMap(({ colour, shown }, code) => shown
+    ? [make("li", {}, styled(make("i"), { color: colour }), codeName(layer.field, code))] : []);
+  return make("div.codes", {},
+    make("b", {}, words(layer.field)), make(`ul.key.${layer.draw}`, {}, ...entries));
+}
+
+const drawLegend = whenChanged(({ layers, ranges }) => byId("legend").replaceChildren(
+  ...layers.filter(({ draw }) => draw === "volume").map((one) => colourBar(one, ranges[one.field])),
+  ...layers.filter(({ draw }) => draw !== "volume").map(key)));
+
+function drawScale(camera) {
+  const metresAPixel = (camera.span * store.about.lattice.spacing_m) / byId("picture").clientHeight;
+  const metres = roundBelow(140 * metresAPixel);
+  byId("scale-bar").style.width = `${metres / metresAPixel}px`;
+  setText("scale-label", length(metres));
+}
+
+export function startLegend() {
+  const draw = ({ look, ranges, reduction_error: error }) => {
+    drawLegend({ layers: look.layers.filter((layer) => layer.shown), ranges });
+    drawScale(look.camera);
+    setText("reduction", error === null ? "" : `reduction error ${(100 * error).toFixed(1)} %`);
+  };
+  // Taking its room now spares the first frame from being asked for at the wrong size.
+  draw({ look: store.look, ranges: {}, reduction_error: null });
+  on("frame", () => draw(store.frame));
+}

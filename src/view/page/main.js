@@ -1,0 +1,44 @@
+// Learns what is being run, then starts each part of the page.
+import { startCharts } from "./charts.js?token={{token}}";
+import { followState, insist } from "./connection.js?token={{token}}";
+import { startCut } from "./cut.js?token={{token}}";
+import { byId, setText } from "./dom.js?token={{token}}";
+import { length } from "./format.js?token={{token}}";
+import { startFrames } from "./frames.js?token={{token}}";
+import { startGestures } from "./gestures.js?token={{token}}";
+import { startLayers } from "./layers.js?token={{token}}";
+import { startLegend } from "./legend.js?token={{token}}";
+import { startParameters } from "./parameters.js?token={{token}}";
+import { startSeries } from "./series.js?token={{token}}";
+import { startKeys, startTabs, startTheme } from "./shell.js?token={{token}}";
+import { startSpot } from "./spot.js?token={{token}}";
+import { copy, recall, store } from "./store.js?token={{token}}";
+import { startTimeline } from "./timeline.js?token={{token}}";
+import { startTransport } from "./transport.js?token={{token}}";
+
+function introduce({ model, title, description, device, ranks, lattice, live }) {
+  const size = lattice.size.slice(0, lattice.dimensions).join(" × ");
+  document.title = `${title} · Tela`;
+  document.body.classList.toggle("recorded", !live);
+  setText("model", `· ${model}${live ? "" : " · snapshots"}`);
+  setText("title", title);
+  byId("title").title = description || "";
+  setText("machine", [`${size} of ${length(lattice.spacing_m)}`, device, ranks > 1 && `${ranks} ranks`]
+    .filter(Boolean).join(" · "));
+}
+
+async function start() {
+  startTheme();
+  const about = await insist("about");
+  const state = await insist("state");
+  const look = { ...(recall("look") || copy(about.look)), theme: document.documentElement.dataset.theme };
+  Object.assign(store, { about, state, look });
+  introduce(about);
+  const parts = [startTabs, startKeys, startLegend, startLayers, startCut, startSeries, startCharts,
+    startSpot, startTimeline, startTransport, startGestures, startFrames];
+  for (const part of parts) part();
+  if (about.live) startParameters();
+  await followState();
+}
+
+start();

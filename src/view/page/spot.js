@@ -1,0 +1,92 @@
+// The chosen point: its values, and the acts that can be done around it.
+import { ask, explain } from "./api.js?token={{token}}";
+import { offsetOf, pointAt } from "./camera.js?token={{token}}";
+import { command } from "./connection.js?token={{token}}";
+import { byId, make, say, setText, styled } from "./dom.js?token={{token}}";
+import { clock, number, roundBelow, words } from "./format.js?token={{token}}";
+import { frameSize } from "./frames.js?token={{token}}";
+import { codeName } from "./legend.js?token={{token}}";
+import { fieldOf, on, store } from "./store.js?token={{token}}";
+
+/** @type {?{centre_mm: number[], anchor: number[]}} `anchor` is where it is drawn, in points */
+let spot = null;
+let picks = 0;
+const spacingMm = () => store.about.lattice.spacing_m * 1e3;
+const acting = () => store.about.live && store.about.acts.length > 0;
+
+function placeRing() {
+  byId("ring").hidden = byId("spot").hidden = !spot;
+  if (!spot) return;
+  const { camera } = store.frame.look;
+  const height = byId("picture").clientHeight;
+  const [x, y] = offsetOf(camera, spot.anchor);
+  const radius = (acting() && byId("radius").valueAsNumber / spacingMm()) || 0;
+  const size = `${Math.max((2 * radius * height) / camera.span, 10)}px`;
+  styled(byId("ring"), {
+    left: `calc(50% + ${x * height}px)`, top: `calc(50% - ${y * height}px)`, width: size, height: size,
+  });
+}
+
+export function closeSpot() {
+  if (byId("spot").contains(document.activeElement)) byId("picture").focus();
+  spot = null;
+  placeRing();
+}
+
+function describe({ position_mm: position, values }) {
+  const place = position.slice(0, store.about.lattice.dimensions).map((mm) => number(mm));
+  setText("spot-place", `${place.join(", ")} mm`);
+  const lines = Object.entries(values).map(([name, value]) => {
+    const { codes, unit } = fieldOf(name);
+    return [words(name), codes ? codeName(name, value) : `${number(value)} ${unit || ""}`];
+  });
+  lines.unshift(["read at", clock(store.frame.time_s, store.state.duration_s)]);
+  byId("spot-values").replaceChildren(
+    ...lines.flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]));
+}
+
+/** Reads the point at an offset in the picture. The keyboard's focus can follow to the acts. */
+export async function pick(x, y, focus = false) {
+  if (!store.frame) return;
+  const { look } = store.frame;
+  const { width, height } = frameSize();
+  const inside = (at, size) => Math.min(Math.max(Math.floor(at), 0), size - 1);
+  const pixel = { x: inside(width / 2 + x * height, width), y: inside((0.5 - y) * height, height) };
+  const mine = ++picks;
+  try {
+    const found = await ask("pick", { look, width, height, ...pixel });
+    if (mine !== picks) return;
+    if (!found.hit) {
+      closeSpot();
+      return;
+    }
+    describe(found);
+    const centre = found.position_mm.map((mm) => mm / spacingMm());
+    spot = { centre_mm: found.position_mm, anchor: pointAt(look.camera, x, y, centre) };
+    placeRing();
+    if (focus) byId(acting() ? "radius" : "spot-close").focus();
+  } catch (error) {
+    say(explain(error), true);
+  }
+}
+
+async function perform(act) {
+  const radius = byId("radius").valueAsNumber;
+  if (!(radius > 0)) {
+    say("Give a radius above zero.", true);
+  } else if (await command({ do: "act", act, centre_mm: spot.centre_mm, radius_mm: radius })) {
+    say(`Will ${words(act)} within ${number(radius)} mm at the next step.`);
+    closeSpot();
+  }
+}
+
+export function startSpot() {
+  const { acts, look } = store.about;
+  byId("spot-acts").hidden = !acting();
+  byId("spot-acts").append(...acts.map((act) => make("button.primary", { onclick: () => perform(act) },
+    act[0].toUpperCase() + words(act.slice(1)))));
+  byId("radius").value = number(roundBelow(Math.max(look.camera.span / 10, 2) * spacingMm()));
+  byId("radius").oninput = placeRing;
+  byId("spot-close").onclick = closeSpot;
+  on("frame", placeRing);
+}
