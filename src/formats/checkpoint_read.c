@@ -56,14 +56,7 @@ void tela_checkpoint_close(tela_checkpoint *file)
 static tela_status read_note(const tela_checkpoint *file, const char *name, hid_t type, void *value,
                              tela_error *error)
 {
-    const hid_t note = H5Aopen(file->id, name, H5P_DEFAULT);
-    if (note < 0) return refuse(file, name, error);
-    const hid_t space = H5Aget_space(note);
-    const bool ok =
-        space >= 0 && H5Sget_simple_extent_npoints(space) == 1 && H5Aread(note, type, value) >= 0;
-    if (space >= 0) (void)H5Sclose(space);
-    (void)H5Aclose(note);
-    return ok ? TELA_OK : refuse(file, name, error);
+    return tela_hdf5_get(file->id, name, type, 1, value) ? TELA_OK : refuse(file, name, error);
 }
 
 tela_status tela_checkpoint_number(tela_checkpoint *file, const char *name, double *number,

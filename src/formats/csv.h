@@ -15,4 +15,8 @@ tela_status tela_csv_flush(tela_csv *csv, tela_error *error);
 
 tela_status tela_csv_close(tela_csv *csv, tela_error *error); /* accepts NULL */
 
+/* Fills an empty series from such a file, which may still be growing. *series is for
+ * tela_series_free even after a failure. */
+tela_status tela_csv_read(const char *path, tela_series *series, tela_error *error);
+
 #endif

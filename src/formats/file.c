@@ -135,3 +135,15 @@ tela_status tela_file_publish(const char *partial, const char *path, tela_status
     if (status != TELA_OK) (void)unlink(partial); /* the first failure is the one to report */
     return status;
 }
+
+static tela_status add_piece(void *context, const void *bytes, size_t count, tela_error *error)
+{
+    tela_text *text = context;
+    tela_text_add_bytes(text, bytes, count);
+    return text->failed ? tela_out_of_memory(error, "a file's text") : TELA_OK;
+}
+
+tela_status tela_file_text(const char *path, tela_text *text, tela_error *error)
+{
+    return tela_file_read(path, (tela_onlooker){add_piece, text}, error);
+}

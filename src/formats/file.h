@@ -2,7 +2,7 @@
 #ifndef TELA_FORMATS_FILE_H
 #define TELA_FORMATS_FILE_H
 
-#include "core/status.h"
+#include "core/text.h"
 
 /* Added to a file's name until it is complete. */
 #define TELA_PARTIAL ".partial"
@@ -30,6 +30,9 @@ typedef struct {
 } tela_onlooker;
 
 tela_status tela_file_read(const char *path, tela_onlooker onlooker, tela_error *error);
+
+/* Appends a whole file. */
+tela_status tela_file_text(const char *path, tela_text *text, tela_error *error);
 
 /* Creates or replaces `target`, as tela_file_write does. `onlooker` may be zeros. */
 tela_status tela_file_copy(const char *source, const char *target, tela_onlooker onlooker,

@@ -138,6 +138,18 @@ hid_t tela_hdf5_string_type(size_t length)
     return H5I_INVALID_HID;
 }
 
+bool tela_hdf5_get(hid_t owner, const char *name, hid_t type, int count, void *data)
+{
+    const hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT);
+    if (attribute < 0) return false;
+    const hid_t space = H5Aget_space(attribute);
+    const bool ok = space >= 0 && H5Sget_simple_extent_npoints(space) == count &&
+                    H5Aread(attribute, type, data) >= 0;
+    if (space >= 0) (void)H5Sclose(space); /* these two were only read */
+    (void)H5Aclose(attribute);
+    return ok;
+}
+
 bool tela_hdf5_set(hid_t owner, const char *name, hid_t type, hsize_t count, const void *data)
 {
     const hid_t space = count > 0 ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);

@@ -53,6 +53,9 @@ tela_status tela_hdf5_publish(tela_hdf5_file *file, tela_status status, tela_err
  */
 hid_t tela_hdf5_string_type(size_t length);
 
+/* Reads an attribute, which must have `count` values. */
+bool tela_hdf5_get(hid_t owner, const char *name, hid_t type, int count, void *data);
+
 /* A `count` of 0 means a scalar. */
 bool tela_hdf5_set(hid_t owner, const char *name, hid_t type, hsize_t count, const void *data);
 bool tela_hdf5_set_string(hid_t owner, const char *name, const char *string);

@@ -88,3 +88,12 @@ tela_label tela_power_label(int exponent)
                    size >= 10 ? raised[size / 10 % 10] : "", raised[size % 10]);
     return label;
 }
+
+tela_label tela_length_label(double metres)
+{
+    const bool small = metres < 0.9995e-3;
+    tela_label label;
+    (void)snprintf(label.text, sizeof label.text, "%.4g %s", metres * (small ? 1e6 : 1e3),
+                   small ? "µm" : "mm");
+    return label;
+}

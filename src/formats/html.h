@@ -23,4 +23,6 @@ tela_label tela_rounded_label(double value);
 /* A power of ten: "0.1", "100", "10⁶", "10⁻³". */
 tela_label tela_power_label(int exponent);
 
+tela_label tela_length_label(double metres); /* "500 µm", "2 mm" */
+
 #endif

@@ -50,7 +50,8 @@ const char *tela_folder_first_result(const tela_folder *folder);
 
 typedef TELA_LIST(int64_t) tela_steps;
 
-/* Appends the steps of its checkpoints, in order. */
+/* Each appends the steps of those that it holds, in order. */
+tela_status tela_folder_snapshots(const tela_folder *folder, tela_steps *steps, tela_error *error);
 tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps,
                                     tela_error *error);
 

@@ -131,7 +131,7 @@ tela_status tela_folder_copy_own_files(const tela_folder *source, const tela_fol
     return status;
 }
 
-/* ---- Checkpoints ---- */
+/* ---- Snapshots and checkpoints ---- */
 
 static int compare_steps(const void *left, const void *right)
 {
@@ -139,22 +139,33 @@ static int compare_steps(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps, tela_error *error)
+static tela_status list_steps(const tela_folder *folder, const char *name, const char *suffix,
+                              const char *action, tela_steps *steps, tela_error *error)
 {
-    DIR *listing = list_folder(folder, TELA_CHECKPOINTS_FOLDER);
+    DIR *listing = list_folder(folder, name);
     if (!listing)
-        return errno == ENOENT
-                   ? TELA_OK
-                   : tela_file_fail(error, "read the checkpoints in", folder->path.text);
+        return errno == ENOENT ? TELA_OK : tela_file_fail(error, action, folder->path.text);
     tela_status status = TELA_OK;
     for (const struct dirent *entry = NULL; status == TELA_OK && (entry = readdir(listing));) {
         int64_t step = 0;
-        if (is(after_step(entry->d_name, TELA_CHECKPOINT_SUFFIX, &step), ""))
-            status = TELA_APPEND(steps, step, "the list of checkpoints", error);
+        if (is(after_step(entry->d_name, suffix, &step), ""))
+            status = TELA_APPEND(steps, step, "a list of files", error);
     }
     (void)closedir(listing); /* it was only read */
     if (steps->count > 0) qsort(steps->at, (size_t)steps->count, sizeof *steps->at, compare_steps);
     return status;
+}
+
+tela_status tela_folder_snapshots(const tela_folder *folder, tela_steps *steps, tela_error *error)
+{
+    return list_steps(folder, TELA_FIELDS_FOLDER, TELA_SNAPSHOT_SUFFIX, "read the snapshots in",
+                      steps, error);
+}
+
+tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps, tela_error *error)
+{
+    return list_steps(folder, TELA_CHECKPOINTS_FOLDER, TELA_CHECKPOINT_SUFFIX,
+                      "read the checkpoints in", steps, error);
 }
 
 /* ---- Clearing ---- */

@@ -122,15 +122,6 @@ static tela_status add_image(const tela_report *report, const report_figure *fig
     return status;
 }
 
-static tela_label length_label(double metres)
-{
-    const bool small = metres < 0.9995e-3;
-    tela_label label;
-    (void)snprintf(label.text, sizeof label.text, "%.4g %s", metres * (small ? 1e6 : 1e3),
-                   small ? "µm" : "mm");
-    return label;
-}
-
 static void add_caption(const tela_report *report, const report_figure *figure, int frame,
                         tela_text *html)
 {
@@ -142,7 +133,7 @@ static void add_caption(const tela_report *report, const report_figure *figure, 
         const double width_m = figure->width * point_size_m(report, figure);
         const double bar_m = tela_round_step(width_m / 10);
         tela_text_format(html, "<i style=\"width:%.2f%%\"></i><span>%s</span>",
-                         100 * bar_m / width_m, length_label(bar_m).text);
+                         100 * bar_m / width_m, tela_length_label(bar_m).text);
     }
     tela_text_add(html, "</figcaption>");
 }
@@ -209,7 +200,7 @@ static void add_heading(const tela_report *report, const report_figure *figure, 
     if (view->markers && figure->slice->reach > 0) {
         const double planes = (double)(2 * figure->slice->reach + 1);
         tela_text_format(html, " The dots come from a section %s thick.",
-                         length_label(planes * report->outline->lattice.spacing).text);
+                         tela_length_label(planes * report->outline->lattice.spacing).text);
     }
     tela_text_add(html, "</p>\n");
 }

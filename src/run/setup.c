@@ -186,6 +186,18 @@ tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *o
     return TELA_OK;
 }
 
+tela_status tela_setup_outline(const tela_scenario *scenario, tela_setup *setup, tela_error *error)
+{
+    /* With no memory to spare, a model leaves out any check that would build its world. */
+    const tela_options options = {.device = TELA_DEVICE_CPU, .threads = 1, .memory_limit = 1};
+    *setup = (tela_setup){0};
+    TELA_TRY(read_scenario(scenario, &options, setup, error));
+    TELA_TRY(tela_device_open(&options, &setup->device, error));
+    TELA_TRY(
+        setup->model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
+    return plan_output(setup, error);
+}
+
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event)
 {
     if (event->at >= (double)setup->steps * setup->step_s) return INT64_MAX;

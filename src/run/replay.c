@@ -1,0 +1,200 @@
+#include "run/replay.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/csv.h"
+#include "formats/vtkhdf_read.h"
+#include "run/folder.h"
+#include "scenario/encoding.h"
+#include "scenario/scenario.h"
+
+static const size_t cache_bytes = (size_t)512 << 20;
+
+struct tela_replay {
+    tela_folder folder;
+    tela_setup setup;
+    tela_series series;
+    tela_steps steps;
+    tela_box hull;               /* of all snapshots */
+    bool held[TELA_MOST_LAYERS]; /* by some snapshot */
+    tela_vtkhdf *file;           /* or NULL */
+    int snapshot;                /* that it is */
+};
+
+static tela_status read_setup(tela_replay *replay, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(&replay->folder, TELA_SCENARIO_FILE, &path, error));
+    tela_text bytes = {0}, yaml = {0};
+    tela_scenario *scenario = NULL;
+    tela_status status = tela_file_text(path.text, &bytes, error);
+    tela_text_add_clean(&yaml, bytes.data ? bytes.data : "", bytes.length);
+    if (status == TELA_OK && yaml.failed) status = tela_out_of_memory(error, "the scenario");
+    if (status == TELA_OK)
+        status = tela_scenario_resume(yaml.data ? yaml.data : "", path.text, 0, &scenario, error);
+    if (status == TELA_OK) status = tela_setup_outline(scenario, &replay->setup, error);
+    tela_scenario_destroy(scenario);
+    tela_text_free(&yaml);
+    tela_text_free(&bytes);
+    return status;
+}
+
+static tela_status turn_to(tela_replay *replay, int snapshot, tela_error *error)
+{
+    if (replay->file && replay->snapshot == snapshot) return TELA_OK;
+    tela_vtkhdf_close(replay->file);
+    replay->file = NULL;
+    replay->snapshot = snapshot;
+    tela_path path;
+    TELA_TRY(tela_path_format(&path, error,
+                              "%s/" TELA_FIELDS_FOLDER "/" TELA_STEP_NAME TELA_SNAPSHOT_SUFFIX,
+                              replay->folder.path.text, replay->steps.at[snapshot]));
+    TELA_TRY(tela_vtkhdf_open(path.text, TELA_FORMAT_VERSION, cache_bytes, &replay->file, error));
+    const tela_box box = tela_vtkhdf_box(replay->file);
+    const int64_t *size = replay->setup.outline.lattice.size;
+    if (box.to[0] <= size[0] && box.to[1] <= size[1] && box.to[2] <= size[2]) return TELA_OK;
+    tela_vtkhdf_close(replay->file);
+    replay->file = NULL;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "\"%.350s\" reaches outside the world of " TELA_SCENARIO_FILE
+                     "; remove it if it is another run's, or undo any edit to the scenario",
+                     path.text);
+}
+
+static tela_status survey(tela_replay *replay, tela_error *error)
+{
+    const tela_outline *outline = &replay->setup.outline;
+    tela_box *hull = &replay->hull;
+    for (int i = 0; i < tela_replay_count(replay); i++) {
+        TELA_TRY(turn_to(replay, i, error));
+        const tela_box box = tela_vtkhdf_box(replay->file);
+        for (int axis = 0; axis < 3; axis++) {
+            if (i == 0 || box.from[axis] < hull->from[axis]) hull->from[axis] = box.from[axis];
+            if (i == 0 || box.to[axis] > hull->to[axis]) hull->to[axis] = box.to[axis];
+        }
+        for (int field = 0; field < outline->field_count && field < TELA_MOST_LAYERS; field++)
+            if (!replay->held[field])
+                replay->held[field] = tela_vtkhdf_has(replay->file, outline->fields[field].name);
+    }
+    return TELA_OK;
+}
+
+static tela_status read_folder(tela_replay *replay, const char *path, tela_error *error)
+{
+    tela_folder *folder = &replay->folder;
+    if (tela_is_folder(path)) TELA_TRY(tela_folder_visit(path, folder, error));
+    if (folder->lock < 0 || !tela_folder_holds(folder, TELA_SCENARIO_FILE))
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "\"%.350s\" holds no run; name a folder that tela run wrote", path);
+    TELA_TRY(tela_folder_snapshots(folder, &replay->steps, error));
+    if (replay->steps.count == 0)
+        return tela_fail(
+            error, TELA_BAD_INPUT,
+            "\"%.300s\" has no snapshots; %srun it again with --set output.fields=end, "
+            "or with a time between snapshots such as 1d",
+            folder->path.text,
+            tela_folder_holds(folder, TELA_SUMMARY_FILE)
+                ? ""
+                : "wait for one if the run is still going, or ");
+    TELA_TRY(read_setup(replay, error));
+    TELA_TRY(survey(replay, error));
+
+    /* After the list of snapshots, so that a run that is still going has a row for each. */
+    tela_path series;
+    TELA_TRY(tela_folder_path(folder, TELA_SERIES_FILE, &series, error));
+    replay->series.every = replay->setup.series_every;
+    replay->series.last = replay->setup.steps;
+    return tela_csv_read(series.text, &replay->series, error);
+}
+
+tela_status tela_replay_open(const char *folder, tela_replay **replay, tela_error *error)
+{
+    *replay = calloc(1, sizeof **replay);
+    if (!*replay) return tela_out_of_memory(error, "the snapshots");
+    (*replay)->folder.lock = -1;
+    return read_folder(*replay, folder, error);
+}
+
+const tela_setup *tela_replay_setup(const tela_replay *replay)
+{
+    return &replay->setup;
+}
+
+const tela_series *tela_replay_series(const tela_replay *replay)
+{
+    return &replay->series;
+}
+
+/* The camera closes in as far as the longest side has shrunk. */
+static void cut_to(tela_look *look, tela_box hull)
+{
+    int64_t longest = 1, longest_left = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t *from = &look->cut.from[axis], *to = &look->cut.to[axis];
+        const int64_t side = *to - *from;
+        const bool apart = *to <= hull.from[axis] || *from >= hull.to[axis];
+        if (apart || *from < hull.from[axis]) *from = hull.from[axis];
+        if (apart || *to > hull.to[axis]) *to = hull.to[axis];
+        if (apart || *to - *from != side) look->camera.target[axis] = (double)(*from + *to) / 2;
+        if (axis == look->slice_axis && (look->slice_at < *from || look->slice_at >= *to))
+            look->slice_at = (*from + *to) / 2;
+        if (side > longest) longest = side;
+        if (*to - *from > longest_left) longest_left = *to - *from;
+    }
+    look->camera.span *= (double)longest_left / (double)longest;
+}
+
+tela_look tela_replay_look(const tela_replay *replay)
+{
+    const tela_setup *setup = &replay->setup;
+    tela_look look = tela_opening_look(setup->model, setup->config, &setup->outline);
+    cut_to(&look, replay->hull);
+    bool any_shown = false;
+    for (int i = 0; i < look.layer_count; i++) {
+        look.layers[i].shown = look.layers[i].shown && replay->held[i];
+        any_shown = any_shown || look.layers[i].shown;
+    }
+    /* Snapshots of other fields alone would open on an empty picture. */
+    for (int i = 0; i < look.layer_count && !any_shown; i++)
+        any_shown = look.layers[i].shown = replay->held[i];
+    return look;
+}
+
+int tela_replay_count(const tela_replay *replay)
+{
+    return (int)replay->steps.count;
+}
+
+int64_t tela_replay_step(const tela_replay *replay, int snapshot)
+{
+    return replay->steps.at[snapshot];
+}
+
+static tela_status read_field(void *from, int field, tela_box box, int64_t stride, float *values,
+                              tela_error *error)
+{
+    const tela_replay *replay = from;
+    return tela_vtkhdf_read(replay->file, replay->setup.outline.fields[field].name, box, stride,
+                            values, error);
+}
+
+tela_status tela_replay_subject(tela_replay *replay, int snapshot, tela_subject *subject,
+                                tela_error *error)
+{
+    TELA_TRY(turn_to(replay, snapshot, error));
+    *subject =
+        (tela_subject){&replay->setup.outline, {read_field, replay}, tela_vtkhdf_box(replay->file)};
+    return TELA_OK;
+}
+
+void tela_replay_close(tela_replay *replay)
+{
+    if (!replay) return;
+    tela_vtkhdf_close(replay->file);
+    tela_series_free(&replay->series);
+    tela_setup_close(&replay->setup);
+    tela_folder_release(&replay->folder);
+    free(replay->steps.at);
+    free(replay);
+}
