@@ -16,9 +16,12 @@ typedef struct tela_memory_ops {
                         tela_error *error);
     void (*close)(tela_device *device);
     tela_status (*wait)(tela_device *device, tela_error *error); /* for all work launched so far */
-    /* Only a GPU has these two, for host memory that it can copy to at full speed. */
+    /* Only a GPU has the rest. The first two are for host memory that it can copy to at full speed.
+     */
     tela_status (*pin)(tela_device *device, void **data, size_t bytes, tela_error *error);
     void (*unpin)(tela_device *device, void *data);
+    tela_status (*favour)(tela_device *device, tela_error *error);
+    tela_status (*enter)(tela_device *device, tela_error *error);
 } tela_memory_ops;
 
 /* Each fills in `kind`, `name`, `ops` and, with the bytes that are free, `memory_limit`. */

@@ -83,6 +83,23 @@ static void cuda_unpin(tela_device *device, void *data)
     warn_if_failed(device, cudaFreeHost(data), "cudaFreeHost");
 }
 
+static tela_status cuda_favour(tela_device *device, tela_error *error)
+{
+    int lowest = 0, highest = 0;
+    cudaStream_t ordinary = (cudaStream_t)device->stream, favoured = NULL;
+    TELA_CUDA_TRY(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
+    TELA_CUDA_TRY(cudaStreamCreateWithPriority(&favoured, cudaStreamNonBlocking, highest));
+    device->stream = favoured;
+    TELA_CUDA_TRY(cudaStreamDestroy(ordinary));
+    return TELA_OK;
+}
+
+static tela_status cuda_enter(tela_device *device, tela_error *error)
+{
+    TELA_CUDA_TRY(cudaSetDevice(device->card));
+    return TELA_OK;
+}
+
 extern "C" tela_card tela_cuda_card(int turn)
 {
     tela_card found = {-1};
@@ -119,11 +136,12 @@ static tela_status find_gpu(int index, cudaDeviceProp *card, tela_error *error)
 
 extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error *error)
 {
-    static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero,
-                                        cuda_send,     cuda_copy,    cuda_close,
-                                        cuda_wait,     cuda_pin,     cuda_unpin};
+    static const tela_memory_ops ops = {cuda_allocate, cuda_release, cuda_zero, cuda_send,
+                                        cuda_copy,     cuda_close,   cuda_wait, cuda_pin,
+                                        cuda_unpin,    cuda_favour,  cuda_enter};
     cudaDeviceProp card;
     TELA_TRY(find_gpu(index, &card, error));
+    TELA_CUDA_TRY(cudaGetDevice(&device->card));
     size_t free_bytes = 0, total_bytes = 0;
     TELA_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));
     cudaStream_t stream = NULL;

@@ -85,6 +85,16 @@ void tela_device_close(tela_device *device)
     free(device);
 }
 
+tela_status tela_device_favour(tela_device *device, tela_error *error)
+{
+    return device->ops->favour ? device->ops->favour(device, error) : TELA_OK;
+}
+
+tela_status tela_device_enter(tela_device *device, tela_error *error)
+{
+    return device->ops->enter ? device->ops->enter(device, error) : TELA_OK;
+}
+
 void tela_warn(const tela_device *device, const char *format, ...)
 {
     if (!device->warn) return;

@@ -32,6 +32,7 @@ typedef struct tela_device {
 
     const struct tela_memory_ops *ops;
     void *stream; /* a cudaStream_t */
+    int card;
     tela_allocation *allocations;
     int allocation_count;
 } tela_device;
@@ -41,6 +42,12 @@ tela_status tela_device_open(const tela_options *options, tela_device **device, 
 
 /* Frees all that is still allocated on it. Accepts NULL. */
 void tela_device_close(tela_device *device);
+
+/* Puts its work on a GPU ahead of other devices'. Only before any has been launched. */
+tela_status tela_device_favour(tela_device *device, tela_error *error);
+
+/* Before another thread than the one that opened it uses it. */
+tela_status tela_device_enter(tela_device *device, tela_error *error);
 
 void tela_warn(const tela_device *device, const char *format, ...) TELA_PRINTF(2, 3);
 

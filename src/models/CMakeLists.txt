@@ -13,7 +13,7 @@ list(APPEND lung accounts.c check.c columns.c epoch.c fields.c halos.c infect.c 
 list(TRANSFORM lung PREPEND lung/)
 
 tela_layer(models
-  SOURCES load.c models.c results.c ${wound} ${lung}
+  SOURCES load.c look.c wound/scene.c lung/scene.c models.c results.c ${wound} ${lung}
   SIMD lung/cpu.c wound/cpu.c
   CUDA lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

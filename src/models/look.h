@@ -59,4 +59,15 @@ typedef struct tela_scene {
 tela_look tela_opening_look(const tela_model *model, const tela_config *config,
                             const tela_outline *outline);
 
+/* Turns the camera. The two need not be unit vectors, or at right angles. */
+void tela_look_along(tela_look *look, const double forward[3], const double up[3]);
+
+/* Moves it so that a box fills a wide picture. */
+void tela_look_at(tela_look *look, tela_box box);
+
+static inline tela_colour tela_background_of(const tela_look *look)
+{
+    return look->light ? 0xf7f5f1 : 0x0f1218;
+}
+
 #endif

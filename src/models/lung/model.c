@@ -1,6 +1,7 @@
 /* A viral infection of the lung and the response of T cells, after SIMCoV (Moses et al., 2021). */
 #include "models/lung/panels.h"
 #include "models/lung/results.h"
+#include "models/lung/scene.h"
 #include "models/lung/simcov.h"
 #include "models/lung/state.h"
 
@@ -24,6 +25,7 @@ const tela_model lung_model = {
     .start = lung_start,
     .advance = lung_advance,
     .act = lung_act,
+    .amend = lung_amend,
     .read_field = lung_read_field,
     .extent = lung_extent,
     .hash = lung_hash,
@@ -34,6 +36,7 @@ const tela_model lung_model = {
     .results = results,
     .destroy = lung_destroy,
     .panels = &lung_panels,
+    .scene = &lung_scene,
     .writer = &lung_simcov_writer,
     .whole_without_memory = true,
 };

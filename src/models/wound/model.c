@@ -1,6 +1,7 @@
 /* Inflammation and healing of the vocal fold, after Seekhao (2019). */
 #include "models/wound/panels.h"
 #include "models/wound/results.h"
+#include "models/wound/scene.h"
 #include "models/wound/state.h"
 
 static double step_s(const tela_config *config)
@@ -33,6 +34,7 @@ const tela_model wound_model = {
     .start = wound_start,
     .advance = wound_advance,
     .act = wound_act,
+    .amend = wound_amend,
     .read_field = wound_read_field,
     .extent = wound_extent,
     .hash = wound_hash,
@@ -44,4 +46,5 @@ const tela_model wound_model = {
     .history = history,
     .destroy = wound_destroy,
     .panels = &wound_panels,
+    .scene = &wound_scene,
 };

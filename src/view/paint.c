@@ -1,0 +1,272 @@
+/* The painter: brings the copy to its device, stains it for a look, and casts the rays. */
+#include "core/hash.h"
+#include "view/renderer_state.h"
+
+static const char *const label = "the viewer's pictures";
+
+/* A logarithmic scale that follows the data spans at most this ratio. */
+static const double widest_ratio = 1e4;
+
+/* ---- The copy ---- */
+
+/* Plates are taken up an edition at a time, so that a picture does not mix two, and so that the
+ * volumes are stained once for each. */
+static tela_status take_up_plates(tela_renderer *renderer, tela_error *error)
+{
+    if (renderer->painted_version == renderer->version) return TELA_OK;
+    for (int field = 0; field < TELA_MOST_LAYERS; field++)
+        for (int tier = 0; tier < TIERS; tier++) {
+            const tela_kept_plate *kept = &renderer->kept[field][tier];
+            tela_plate *plate = &renderer->plates[field][tier];
+            if (renderer->serials[field][tier] == kept->serial) continue;
+            plate->mesh = (tela_mesh){0};
+            const size_t bytes = (size_t)tela_mesh_points(&kept->plate.mesh) * sizeof(float);
+            if (bytes == 0)
+                tela_device_release(renderer->device, &plate->values);
+            else
+                TELA_TRY(tela_device_store(renderer->device, &plate->values, kept->plate.values,
+                                           bytes, label, error));
+            plate->mesh = kept->plate.mesh;
+            renderer->serials[field][tier] = kept->serial;
+        }
+    renderer->painted_version = renderer->version;
+    return TELA_OK;
+}
+
+/* ---- Stains ---- */
+
+static void fit_range(const tela_layer *layer, const double found[2], double range[2])
+{
+    const bool any = found[1] >= found[0];
+    range[1] = !isnan(layer->high) ? layer->high : any ? found[1] : 1;
+    range[0] = !isnan(layer->low) ? layer->low : any ? found[0] : 0;
+    /* A field that is flat but for rounding should look flat. */
+    if (isnan(layer->high)) range[1] = fmax(range[1], range[0] + 0.05 * fabs(range[0]));
+    if (!(range[1] > range[0])) range[1] = range[0] + fmax(fabs(range[0]), 1);
+    if (!layer->log) return;
+    if (!(range[1] > 0)) range[1] = 1;
+    if (isnan(layer->low) || !(range[0] > 0)) range[0] = fmax(range[0], range[1] / widest_ratio);
+}
+
+static void set_colour(float channels[3], tela_colour colour)
+{
+    for (int i = 0; i < 3; i++) channels[i] = (float)tela_colour_channel(colour, i);
+}
+
+static void mix_stain(const tela_layer *layer, const double range[2], tela_stain *stain)
+{
+    memset(stain, 0, sizeof *stain); /* its padding is hashed too */
+    stain->kind = layer->draw == TELA_DRAW_CELLS   ? STAIN_BALLS
+                  : layer->draw == TELA_DRAW_SOLID ? STAIN_SOLID
+                  : layer->map == TELA_MAP_NONE    ? STAIN_TINT
+                                                   : STAIN_MAP;
+    const double low = layer->log ? log(range[0]) : range[0],
+                 high = layer->log ? log(range[1]) : range[1];
+    stain->log = layer->log;
+    stain->low = (float)fmin(fmax(low, -1e30), 1e30);
+    stain->per_range = (float)fmin(1 / (high - low), 1e30);
+    stain->density = (float)pow(layer->opacity, 4); /* so that a slider is useful all along */
+    stain->shown_codes = layer->shown_codes & ((1U << TELA_MOST_CODES) - 1);
+    if (stain->kind == STAIN_TINT) set_colour(stain->colours[0], layer->colour);
+    for (int i = 0; stain->kind == STAIN_MAP && i < TELA_SHADES; i++)
+        set_colour(stain->colours[i], tela_map_colour(layer->map, i / (TELA_SHADES - 1.0)));
+    for (int i = 0; stain->kind >= STAIN_SOLID && i < TELA_MOST_CODES; i++)
+        set_colour(stain->colours[i], layer->code_colours[i]);
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i + sizeof(uint32_t) <= count; i += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        memcpy(&word, (const char *)bytes + i, sizeof word);
+        hash = tela_hash(hash, word);
+    }
+    return hash;
+}
+
+/* A look, as far as it has been made ready. */
+typedef struct {
+    tela_edition edition;
+    tela_mesh meshes[TIERS]; /* of this rank's volumes */
+    int stain_count;
+    uint64_t stamp;
+} palette;
+
+static tela_status mix_stains(tela_renderer *renderer, const tela_look *look, palette *mixed,
+                              tela_frame_notes *notes, tela_error *error)
+{
+    const tela_edition *edition = &mixed->edition;
+    for (int field = 0; field < look->layer_count; field++) {
+        const tela_layer *layer = &look->layers[field];
+        fit_range(layer, edition->ranges[field], notes->ranges[field]);
+        if (!layer->shown) continue;
+        notes->settled &= edition->fields >> field & 1;
+        if (layer->draw == TELA_DRAW_VOLUME && edition->fields >> field & 1)
+            notes->reduction_error = fmax(notes->reduction_error, edition->errors[field]);
+        tela_stain *stain = &renderer->stains[mixed->stain_count++];
+        mix_stain(layer, notes->ranges[field], stain);
+        for (int tier = 0; tier < TIERS; tier++) {
+            stain->plates[tier] = renderer->plates[field][tier];
+            stain->alike |=
+                (uint32_t)tela_same_mesh(&stain->plates[tier].mesh, &mixed->meshes[tier]) << tier;
+        }
+        if (stain->kind == STAIN_BALLS) continue;
+        mixed->stamp = hash_bytes(mixed->stamp, stain, sizeof *stain);
+        mixed->stamp =
+            hash_bytes(mixed->stamp, renderer->serials[field], sizeof renderer->serials[field]);
+    }
+    return tela_device_store(renderer->device, &renderer->device_stains, renderer->stains,
+                             (size_t)mixed->stain_count * sizeof(tela_stain), label, error);
+}
+
+/* ---- Volumes ---- */
+
+static tela_status stain_tier(tela_renderer *renderer, const palette *mixed, int tier,
+                              bool has_heights, tela_error *error)
+{
+    tela_device *device = renderer->device;
+    tela_stained *stained = &renderer->stained[tier];
+    tela_volume *volume = &stained->volume;
+    const tela_mesh *mesh = &mixed->meshes[tier];
+    const uint64_t stamp = hash_bytes(mixed->stamp + has_heights + 1, mesh, sizeof *mesh);
+    if (stained->stamp == stamp) return TELA_OK;
+
+    const tela_span bricks = tela_bricks_of(mesh);
+    const size_t points = (size_t)tela_mesh_points(mesh);
+    stained->stamp = 0;
+    volume->mesh = *mesh;
+    TELA_TRY(tela_device_reserve(device, &volume->specks, (points + 1) * sizeof(tela_speck), label,
+                                 error));
+    TELA_TRY(tela_device_reserve(device, &volume->bricks, (size_t)tela_span_points(&bricks), label,
+                                 error));
+    if (has_heights)
+        TELA_TRY(
+            tela_device_reserve(device, &volume->heights, points * sizeof(float), label, error));
+    else
+        tela_device_release(device, &volume->heights);
+    const tela_staining job = {*volume, tier, renderer->device_stains, mixed->stain_count};
+    const int64_t runs = (int64_t)points / (device->kind == TELA_DEVICE_CUDA ? 1 : mesh->count[0]);
+    TELA_TRY(renderer->kernels->stain(device, &job, runs, error));
+    TELA_TRY(renderer->kernels->mark_bricks(device, volume, tela_span_points(&bricks), error));
+    stained->stamp = stamp;
+    return TELA_OK;
+}
+
+/* The finest first, but the whole last. Any behind one that holds all that is shown is left out. */
+static tela_status stain_volumes(tela_renderer *renderer, const palette *mixed,
+                                 tela_casting *casting, tela_error *error)
+{
+    const tela_mesh *meshes = mixed->meshes;
+    for (uint32_t left = (1 << TIERS) - 1; left != 0;) {
+        int tier = tela_highest_bit(left);
+        TELA_EACH_BIT(other, left & ~(1U << TIER_WHOLE))
+            if (meshes[other].stride < meshes[tier].stride) tier = (int)other;
+        left ^= 1U << tier;
+        const tela_span seen = tela_span_overlap(meshes[tier].span, casting->shown);
+        if (tela_span_points(&seen) == 0) continue;
+        TELA_TRY(stain_tier(renderer, mixed, tier, casting->relief > 0, error));
+        casting->volumes[casting->volume_count++] = renderer->stained[tier].volume;
+        if (tela_span_points(&seen) == tela_span_points(&casting->shown)) break;
+    }
+    return TELA_OK;
+}
+
+/* ---- Rays ---- */
+
+static void aim(const tela_framing *framing, tela_casting *casting)
+{
+    const tela_camera *camera = &framing->look.camera;
+    const double *forward = camera->forward, *up = camera->up;
+    const double pixel = camera->span / framing->whole_height;
+    casting->pixel = (float)pixel;
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        const double right = forward[next] * up[last] - forward[last] * up[next];
+        casting->right.at[axis] = (float)right;
+        casting->down.at[axis] = (float)-up[axis];
+        casting->forward.at[axis] = (float)forward[axis];
+        casting->lamp.at[axis] = (float)(0.62 * up[axis] - 0.3 * right - 0.725 * forward[axis]);
+        casting->corner.at[axis] =
+            (float)(camera->target[axis] +
+                    pixel * (right * (framing->left - framing->whole_width / 2.0) -
+                             up[axis] * (framing->top - framing->whole_height / 2.0)));
+    }
+    const float margin = 8 + casting->relief; /* for balls */
+    casting->nearest = -margin, casting->deepest = margin;
+    for (int axis = 0; axis < 3; axis++) {
+        const float slope = casting->forward.at[axis], corner = casting->corner.at[axis];
+        const float low = ((float)casting->all_shown.from[axis] - corner) * slope,
+                    high = ((float)casting->all_shown.to[axis] - corner) * slope;
+        casting->nearest += fminf(low, high);
+        casting->deepest += fmaxf(low, high);
+    }
+}
+
+static tela_casting casting_for(const tela_renderer *renderer, const tela_framing *framing,
+                                const tela_edition *edition)
+{
+    const tela_look *look = &framing->look;
+    tela_casting casting = {framing->width, framing->height, .flat_axis = -1,
+                            .alone = renderer->device->comm->ranks == 1};
+    casting.all_shown = tela_look_span(look, edition->tiers[TIER_WHOLE].span);
+    casting.shown = tela_span_overlap(casting.all_shown, edition->own);
+    for (int axis = 0; axis < 3; axis++)
+        if (tela_span_length(&casting.all_shown, axis) == 1) casting.flat_axis = axis;
+    if (look->slice_axis >= 0) casting.flat_axis = look->slice_axis;
+    if (renderer->lattice.to[2] == 1) casting.relief = (float)(look->relief * look->camera.span);
+    set_colour(casting.background, tela_background_of(look));
+    aim(framing, &casting);
+    return casting;
+}
+
+static tela_status splat_balls(tela_renderer *renderer, int stain_count, tela_casting *casting,
+                               tela_error *error)
+{
+    const size_t bytes = (size_t)casting->width * (size_t)casting->height * sizeof *renderer->balls;
+    for (int i = 0; i < stain_count * TIERS && casting->volume_count > 0; i++) {
+        const tela_stain *stain = &renderer->stains[i / TIERS];
+        const tela_mesh *mesh = &stain->plates[i % TIERS].mesh;
+        if (stain->kind != STAIN_BALLS || mesh->stride == 0) continue;
+        if (!casting->balls) {
+            TELA_TRY(tela_device_reserve(renderer->device, &renderer->balls, bytes, label, error));
+            TELA_TRY(tela_device_zero(renderer->device, renderer->balls, bytes, error));
+            casting->balls = renderer->balls;
+        }
+        const tela_splatting job = {*casting, i / TIERS, i % TIERS};
+        TELA_TRY(renderer->kernels->splat(renderer->device, &job,
+                                          (int64_t)mesh->count[1] * mesh->count[2], error));
+    }
+    return TELA_OK;
+}
+
+tela_status tela_paint(tela_renderer *renderer, const tela_framing *framing, tela_casting *casting,
+                       tela_frame_notes *notes, tela_error *error)
+{
+    tela_device *device = renderer->device;
+    (void)pthread_mutex_lock(&renderer->copy_lock);
+    const tela_status status = take_up_plates(renderer, error);
+    palette mixed = {renderer->edition};
+    (void)pthread_mutex_unlock(&renderer->copy_lock);
+    TELA_TRY(status);
+
+    const tela_edition *edition = &mixed.edition;
+    for (int tier = 0; tier < TIERS; tier++)
+        mixed.meshes[tier] =
+            tela_mesh_over(tela_span_overlap(edition->tiers[tier].span, edition->own),
+                           edition->tiers[tier].stride);
+    *notes = (tela_frame_notes){renderer->painted_version, edition->moment,
+                                tela_is_close_enough(edition, &framing->look), NAN};
+    *casting = casting_for(renderer, framing, edition);
+    TELA_TRY(mix_stains(renderer, &framing->look, &mixed, notes, error));
+    casting->stains = renderer->device_stains;
+    TELA_TRY(stain_volumes(renderer, &mixed, casting, error));
+    TELA_TRY(splat_balls(renderer, mixed.stain_count, casting, error));
+
+    const size_t pixels = (size_t)framing->width * (size_t)framing->height;
+    TELA_TRY(
+        tela_device_reserve(device, &renderer->pixels, pixels * sizeof(uint32_t), label, error));
+    TELA_TRY(tela_device_reserve(device, &renderer->depths, pixels * sizeof(float), label, error));
+    casting->pixels = renderer->pixels;
+    casting->depths = renderer->depths;
+    return renderer->kernels->cast(device, casting, (int64_t)pixels, error);
+}

@@ -1,0 +1,123 @@
+#include <stdlib.h>
+
+#include "device/mail.h"
+#include "view/renderer_state.h"
+
+tela_status tela_renderer_create(const tela_lattice *lattice, const tela_options *options,
+                                 tela_renderer **renderer, tela_error *error)
+{
+    tela_renderer *made = *renderer = calloc(1, sizeof *made);
+    if (!made) return tela_out_of_memory(error, "the renderer");
+    made->copy_lock = made->paint_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    for (int axis = 0; axis < 3; axis++) made->lattice.to[axis] = (int)lattice->size[axis];
+
+    /* The run has given any warning about the device, and its limit is for its own state. */
+    tela_options own = options ? *options : (tela_options){0};
+    own.warn = NULL;
+    own.memory_limit = 0;
+    tela_status status = tela_device_open(&own, &made->device, error);
+    if (status == TELA_OK)
+        status =
+            tela_comm_agree(made->device->comm, tela_device_favour(made->device, error), error);
+    if (status == TELA_OK) {
+        made->kernels = TELA_PICK_KERNELS(made->device, tela_view_kernels);
+        return TELA_OK;
+    }
+    tela_renderer_destroy(made);
+    *renderer = NULL;
+    return status;
+}
+
+void tela_renderer_destroy(tela_renderer *renderer)
+{
+    if (!renderer) return;
+    tela_renderer_forget(renderer);
+    tela_device_close(renderer->device);
+    (void)pthread_mutex_destroy(&renderer->copy_lock);
+    (void)pthread_mutex_destroy(&renderer->paint_lock);
+    free(renderer);
+}
+
+int64_t tela_renderer_version(const tela_renderer *renderer)
+{
+    return __atomic_load_n(&renderer->version, __ATOMIC_RELAXED);
+}
+
+typedef struct {
+    uint32_t *pixels;
+    tela_frame_notes notes;
+    tela_place first; /* where the first pixel's ray meets what shows most */
+} picture;
+
+static tela_status paint_together(tela_renderer *renderer, const tela_framing *framing,
+                                  picture *made, tela_error *error)
+{
+    tela_casting casting;
+    float depth = 0;
+    TELA_TRY(tela_device_enter(renderer->device, error));
+    TELA_TRY(tela_paint(renderer, framing, &casting, &made->notes, error));
+    TELA_TRY(tela_composite(renderer->device, &casting, made->pixels, &depth, error));
+    const float inwards = casting.flat_axis < 0 ? 0.25F : 0; /* of a ball's surface */
+    made->first = tela_towards(tela_origin_of(&casting, 0, 0), casting.forward, depth + inwards);
+    return TELA_OK;
+}
+
+/* Rank 0 gives the framing, and one with no width is the last. */
+static tela_status take_turn(tela_renderer *renderer, tela_framing *framing, picture *made,
+                             tela_error *error)
+{
+    tela_comm *comm = renderer->device->comm;
+    (void)pthread_mutex_lock(&renderer->paint_lock);
+    tela_status status = tela_comm_broadcast(comm, framing, sizeof *framing, error);
+    if (status == TELA_OK && framing->width > 0)
+        status = paint_together(renderer, framing, made, error);
+    status = tela_comm_agree(comm, status, error);
+    if (status != TELA_OK) tela_mail_clear(renderer->device);
+    (void)pthread_mutex_unlock(&renderer->paint_lock);
+    return status;
+}
+
+tela_status tela_renderer_draw(tela_renderer *renderer, const tela_look *look, tela_image *image,
+                               tela_frame_notes *notes, tela_error *error)
+{
+    tela_framing framing = {*look, image->width, image->height, image->width, image->height};
+    picture made = {image->pixels};
+    TELA_TRY(take_turn(renderer, &framing, &made, error));
+    for (int i = 0; image->pixels && i < image->width * image->height; i++)
+        image->pixels[i] &= 0xffffff;
+    if (notes) *notes = made.notes;
+    return TELA_OK;
+}
+
+tela_status tela_renderer_pick(tela_renderer *renderer, const tela_look *look, int width,
+                               int height, double x, double y, bool *hit, int64_t point[3],
+                               tela_error *error)
+{
+    tela_framing framing = {*look, width, height, 1, 1, x - 0.5, y - 0.5};
+    uint32_t pixel = 0;
+    picture made = {&pixel};
+    TELA_TRY(take_turn(renderer, &framing, &made, error));
+    const tela_span shown = tela_look_span(look, renderer->lattice);
+    *hit = pixel >> 24 != 0;
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] =
+            (int64_t)fmin(fmax(made.first.at[axis], shown.from[axis]), shown.to[axis] - 1);
+    return TELA_OK;
+}
+
+/* Rank 0 hears of any failure to paint. */
+tela_status tela_renderer_follow(tela_renderer *renderer, tela_error *error)
+{
+    for (;;) {
+        tela_framing framing = {0};
+        picture none = {0};
+        const tela_status status = take_turn(renderer, &framing, &none, error);
+        if (framing.width == 0) return status;
+    }
+}
+
+tela_status tela_renderer_dismiss(tela_renderer *renderer, tela_error *error)
+{
+    tela_framing none = {0};
+    return take_turn(renderer, &none, NULL, error);
+}
