@@ -19,6 +19,8 @@ compile = $(configure) && cmake --build $(1) --parallel $(JOBS)
 ctest = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
 # A file's tests stay in one process, so the runs that they share are made once.
 pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+# Debian's modules are hidden from a node that is not Debian's, and eslint 9 must be told of .eslintrc.js.
+eslint = NODE_PATH=/usr/share/nodejs ESLINT_USE_FLAT_CONFIG=false eslint
 
 .PHONY: build demo test test-long quick sanitize lint format bench scaling clean test-tools lint-tools
 .NOTPARALLEL:
@@ -64,6 +66,7 @@ lint: lint-tools
 	$(venv) -m ruff check
 	$(venv) -m mypy scripts $(wildcard bench/*.py)
 	shellcheck scripts/*.sh examples/slurm/*.sh .ci/run
+	$(eslint) src/view/page
 	@$(call configure,build-lint,--log-level=WARNING)
 	$(venv) scripts/tidy.py build-lint --jobs $(JOBS)
 

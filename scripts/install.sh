@@ -22,6 +22,7 @@ test;    has_venv_module;         python3-venv;   python@3.13;  python3;        
 lint;    has_program clang-format; clang-format;  clang-format; clang-tools-extra; clang-format
 lint;    has_program clang-tidy;  clang-tidy;     llvm;         clang-tools-extra; clang-tools
 lint;    has_program shellcheck;  shellcheck;     shellcheck;   ShellCheck;        shellcheck
+lint;    has_program eslint;      eslint node-chalk node-strip-ansi node-text-table; eslint; nodejs-eslint; eslint
 browser; has_program chromium;    chromium;       chromium;     chromium;
 mpi;     has_program mpicc;       libopenmpi-dev openmpi-bin; open-mpi; openmpi-devel; openmpi
 '
