@@ -27,16 +27,6 @@ json_t *tela_colour_to_json(tela_colour colour)
     return json_sprintf("#%06x", (unsigned)colour);
 }
 
-static json_t *vector_json(const double vector[3])
-{
-    return json_pack("[fff]", vector[0], vector[1], vector[2]);
-}
-
-static json_t *corner_json(const int64_t at[3])
-{
-    return json_pack("[III]", (json_int_t)at[0], (json_int_t)at[1], (json_int_t)at[2]);
-}
-
 static json_t *codes_json(const tela_layer *layer, const tela_field *field)
 {
     if (!field->codes) return json_null();
@@ -69,11 +59,11 @@ json_t *tela_look_to_json(const tela_look *look, const tela_outline *outline)
                                                      (json_int_t)look->slice_at);
     const tela_camera *camera = &look->camera;
     return json_pack("{s{so so so sf} so s{so so} so sf ss so}", "camera", "target",
-                     vector_json(camera->target), "forward", vector_json(camera->forward), "up",
-                     vector_json(camera->up), "span", camera->span, "zenith",
-                     vector_json(look->zenith), "cut", "from", corner_json(look->cut.from), "to",
-                     corner_json(look->cut.to), "slice", slice, "relief", look->relief, "theme",
-                     themes[look->light], "layers", layers);
+                     tela_json_vector(camera->target), "forward", tela_json_vector(camera->forward),
+                     "up", tela_json_vector(camera->up), "span", camera->span, "zenith",
+                     tela_json_vector(look->zenith), "cut", "from", tela_json_point(look->cut.from),
+                     "to", tela_json_point(look->cut.to), "slice", slice, "relief", look->relief,
+                     "theme", themes[look->light], "layers", layers);
 }
 
 /* ---- Reading ---- */

@@ -11,6 +11,16 @@ json_t *tela_json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *tela_json_vector(const double vector[3])
+{
+    return json_pack("[fff]", vector[0], vector[1], vector[2]);
+}
+
+json_t *tela_json_point(const int64_t at[3])
+{
+    return json_pack("[III]", (json_int_t)at[0], (json_int_t)at[1], (json_int_t)at[2]);
+}
+
 json_t *tela_json_appended(json_t *list, json_t *item)
 {
     if (json_array_append_new(list, item) == 0) return list;
