@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/jpeg.h"
+
 static const char *entity_of(unsigned char byte)
 {
     switch (byte) {
@@ -51,20 +53,33 @@ void tela_html_base64(tela_text *html, const void *bytes, size_t count)
     }
 }
 
+static void add_image(tela_text *html, const tela_image *image, const char *description,
+                      const char *format, const tela_text *file)
+{
+    tela_text_format(html, "<img width=\"%d\" height=\"%d\" alt=\"", image->width, image->height);
+    tela_html_text(html, description);
+    tela_text_format(html, "\" src=\"data:image/%s;base64,", format);
+    tela_html_base64(html, file->data, file->length);
+    tela_text_add(html, "\"/>");
+}
+
 tela_status tela_html_image(tela_text *html, const tela_image *image, const char *description,
                             tela_error *error)
 {
     tela_text png = {0};
     const tela_status status = tela_png_encode(image, &png, error);
-    if (status == TELA_OK) {
-        tela_text_format(html, "<img width=\"%d\" height=\"%d\" alt=\"", image->width,
-                         image->height);
-        tela_html_text(html, description);
-        tela_text_add(html, "\" src=\"data:image/png;base64,");
-        tela_html_base64(html, png.data, png.length);
-        tela_text_add(html, "\"/>");
-    }
+    if (status == TELA_OK) add_image(html, image, description, "png", &png);
     tela_text_free(&png);
+    return status;
+}
+
+tela_status tela_html_photo(tela_text *html, const tela_image *image, const char *description,
+                            tela_error *error)
+{
+    tela_text jpeg = {0};
+    const tela_status status = tela_jpeg_encode(image, false, &jpeg, error);
+    if (status == TELA_OK) add_image(html, image, description, "jpeg", &jpeg);
+    tela_text_free(&jpeg);
     return status;
 }
 

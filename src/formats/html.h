@@ -15,6 +15,10 @@ void tela_html_wrap(tela_text *html, const char *before, const char *string, con
 tela_status tela_html_image(tela_text *html, const tela_image *image, const char *description,
                             tela_error *error);
 
+/* The same as JPEG, for a picture of smooth shades. */
+tela_status tela_html_photo(tela_text *html, const tela_image *image, const char *description,
+                            tela_error *error);
+
 void tela_html_base64(tela_text *html, const void *bytes, size_t count);
 
 /* Three significant digits, or all those before the point: "0.0123", "4.5", "1640". */

@@ -233,5 +233,6 @@ void tela_report_destroy(tela_report *report)
         free(report->figures[i].values);
     }
     free(report->figures);
+    tela_text_free(&report->still);
     free(report);
 }

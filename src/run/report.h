@@ -27,6 +27,10 @@ tela_status tela_report_save(const tela_report *report, tela_draft *draft, tela_
 tela_status tela_report_restore(tela_report *report, tela_checkpoint *file, int64_t done,
                                 tela_error *error);
 
+/* Renders the state as it is for the top of the page, if the model has a scene. A failure is only a
+ * warning. */
+void tela_report_draw(tela_report *report, tela_sim *sim);
+
 /* Appends the page to `html`. `summary` is the object of summary.json. */
 tela_status tela_report_write(tela_report *report, const tela_series *series, const json_t *summary,
                               const char *scenario_yaml, tela_text *html, tela_error *error);

@@ -94,6 +94,7 @@ static void add_header(const tela_report *report, const report_verdicts *verdict
             add_headline(headline, json_object_get(results, headline->key), series, html);
         tela_text_add(html, "</dl>\n");
     }
+    if (report->still.data) tela_text_add(html, report->still.data);
     report_add_tally(verdicts, html);
     tela_html_wrap(html, "<p class=\"notice\">", panels->caveat, "</p>");
     tela_text_add(html, "</header>\n");

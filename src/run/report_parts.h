@@ -50,6 +50,8 @@ struct tela_report {
     int slice_count;
     report_figure *figures; /* slice after slice */
     int figure_count;
+
+    tela_text still; /* as markup, or empty */
 };
 
 typedef struct {

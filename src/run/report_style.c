@@ -66,6 +66,8 @@ static const char figures[] =
     "}\n"
     "img { display: block; width: 100%; height: auto; border-radius: 3px;\n"
     "  box-shadow: 0 0 0 1px var(--rule) }\n"
+    ".still { margin: 1.25rem 0; break-inside: avoid }\n"
+    ".still img { margin-bottom: .4rem; border-radius: 6px }\n"
     ".coarse img { image-rendering: pixelated }\n"
     ".legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin-top: .7rem;\n"
     "  color: var(--soft); font-size: .85rem; list-style: none }\n"

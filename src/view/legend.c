@@ -258,8 +258,9 @@ void tela_draw_legend(tela_image *image, const tela_outline *outline, const tela
                       const tela_frame_notes *notes, const char *caption)
 {
     const double em = fmax(fmin(image->height / 45.0, image->width / 60.0), least_em + 2);
-    const pen with = look->light ? (pen){image, em, 0xffffff, 0x1b2028, 0x4d5663}
-                                 : (pen){image, em, 0x0b0e13, 0xeef1f5, 0xaab3c0};
+    const tela_colour paper = tela_background_of(look);
+    const pen with = look->light ? (pen){image, em, paper, 0x1b2028, 0x4d5663}
+                                 : (pen){image, em, paper, 0xeef1f5, 0xaab3c0};
     if (image->width < 12 * em || image->height < 8 * em) return; /* it would hide the picture */
     draw_layers(with, outline, look, notes);
     draw_scale_bar(&with, outline->lattice.spacing * look->camera.span / image->height);

@@ -65,10 +65,42 @@ static void a_full_disk_leaves_whole_rows(void **state)
     tela_series_free(&series);
 }
 
+static void a_table_reads_back_while_it_grows(void **state)
+{
+    (void)state;
+    const char text[] = "time_s,\"a,\"\"b\"\"\"\n0,nan\n1.5,-inf\n2,1e-30\n3,4";
+    assert_ok(tela_file_write("table.csv", text, strlen(text), &error));
+    tela_series series = {0};
+    assert_ok(tela_csv_read("table.csv", &series, &error));
+    assert_int_equal(tela_series_find(&series, "a,\"b\""), 1);
+    assert_int_equal(series.rows, 3);
+    assert_true(isnan(tela_series_at(&series, 0, 1)) && tela_series_at(&series, 1, 1) == -INFINITY);
+    assert_near(tela_series_at(&series, 1, 0), 1.5, 0);
+    assert_near(tela_series_at(&series, 2, 1), 1e-30, 0);
+    tela_series_free(&series);
+}
+
+static void a_damaged_table_is_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"t,n\n1,2\n3\n", "table.csv:3: this is not a row of 2"},
+                                           {"t,n\n1,2,3\n", "table.csv:2: "},
+                                           {"t,n\n1,two\n", "table.csv:2: "},
+                                           {"t,t\n", "table.csv:1: two columns"},
+                                           {"", "has no header"}};
+    for (int i = 0; i < TELA_COUNT(cases); i++) {
+        assert_ok(tela_file_write("table.csv", cases[i][0], strlen(cases[i][0]), &error));
+        tela_series series = {0};
+        assert_fails(tela_csv_read("table.csv", &series, &error), TELA_BAD_INPUT, cases[i][1]);
+        tela_series_free(&series);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {scratch_test(counts_are_exact_and_the_rest_have_nine_digits),
-                                       scratch_test(awkward_names_are_quoted),
-                                       scratch_test(a_full_disk_leaves_whole_rows)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(counts_are_exact_and_the_rest_have_nine_digits),
+        scratch_test(awkward_names_are_quoted), scratch_test(a_table_reads_back_while_it_grows),
+        scratch_test(a_damaged_table_is_refused), scratch_test(a_full_disk_leaves_whole_rows)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,7 +56,7 @@ def assert_stands_alone(page: Element) -> None:
     for element in page.iter():
         for name, value in element.attrib.items():
             assert not name.startswith("on")
-            assert name not in {"src", "href"} or value.startswith(("data:image/png", "#"))
+            assert name not in {"src", "href"} or value.startswith(("data:image/", "#"))
     assert not re.search(r"url\(|@import", text_of(page.find(".//style")))
     assert not re.search(r"\b(nan|inf|null)\b", text_of(page.find("body")))
 

@@ -93,4 +93,4 @@ def test_a_run_with_no_virus_has_a_page(tela: Tela) -> None:
 def test_a_browser_fits_it_to_a_phone(run: Run, tmp_path: Path) -> None:
     measures = lay_out(run.folder / "report.html", 360, tmp_path)
     assert measures["overflow"] <= 0
-    assert len(measures["pictures"]) == 6 * 4
+    assert len(measures["pictures"]) == 1 + 6 * 4

@@ -95,7 +95,7 @@ def test_a_short_run_is_not_judged(tela: Tela) -> None:
     page = page_of(tela.run(SHEET, "duration=30min"))
     assert "not judged" in text_of(page.find(".//section[@id='checks']"))
     assert headlines_of(page)["Time to 90 % healed"] == "not reached"
-    assert len(page.findall(".//img")) == 2 * 4
+    assert len(page.findall(".//section//img")) == 2 * 4
 
 
 def test_a_peak_that_the_run_cuts_short_is_marked(tela: Tela) -> None:
@@ -115,5 +115,5 @@ def test_a_healthy_control_has_no_peaks(tela: Tela) -> None:
 def test_a_browser_fits_it_to_the_screen(run: Run, width: int, tmp_path: Path) -> None:
     measures = lay_out(run.folder / "report.html", width, tmp_path)
     assert measures["overflow"] <= 0
-    assert len(measures["pictures"]) == 6 * 4
+    assert len(measures["pictures"]) == 1 + 6 * 4
     assert min(measures["pictures"]) >= 80

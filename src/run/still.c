@@ -1,0 +1,42 @@
+#include "run/still.h"
+
+#include <math.h>
+
+#include "run/lead.h"
+#include "space/shape.h"
+#include "view/legend.h"
+
+tela_status tela_draw_still(tela_renderer *renderer, const tela_subject *subject, int64_t step,
+                            double step_s, const tela_look *look, tela_image *image,
+                            tela_error *error)
+{
+    bool complete = false;
+    TELA_TRY(tela_renderer_refresh(renderer, subject, step, look, 1, INFINITY, &complete, error));
+    tela_frame_notes notes = {0};
+    TELA_TRY(tela_renderer_draw(renderer, look, image, &notes, error));
+    const tela_label time = tela_time_label((double)step * step_s);
+    if (image->pixels) tela_draw_legend(image, subject->outline, look, &notes, time.text);
+    return TELA_OK;
+}
+
+tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error)
+{
+    const tela_order order = {ORDER_DRAW, .box.to = {image->width, image->height}};
+    TELA_TRY(tela_sim_announce(sim, order, error));
+    const tela_setup *setup = &sim->setup;
+    const tela_subject subject = {&setup->outline,
+                                  {setup->model->read_field, sim->state},
+                                  tela_span_box(tela_own_box(&sim->partition)),
+                                  setup->model,
+                                  sim->state,
+                                  setup->device};
+    const tela_look look = tela_opening_look(setup->model, setup->config, &setup->outline);
+    const tela_options options = {setup->device->kind, sim->options.threads, sim->options.simd,
+                                  .communicator = sim->options.communicator};
+    tela_renderer *renderer = NULL;
+    tela_status status = tela_renderer_create(&setup->outline.lattice, &options, &renderer, error);
+    if (status == TELA_OK)
+        status = tela_draw_still(renderer, &subject, sim->done, setup->step_s, &look, image, error);
+    tela_renderer_destroy(renderer);
+    return tela_sim_conclude(sim, status, error);
+}

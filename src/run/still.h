@@ -1,0 +1,16 @@
+/* Finished pictures, with their legends. */
+#ifndef TELA_RUN_STILL_H
+#define TELA_RUN_STILL_H
+
+#include "run/sim.h"
+#include "view/renderer.h"
+
+/* Of `subject` after `step` steps of `step_s`. Only rank 0's image has pixels. */
+tela_status tela_draw_still(tela_renderer *renderer, const tela_subject *subject, int64_t step,
+                            double step_s, const tela_look *look, tela_image *image,
+                            tela_error *error);
+
+/* Of a simulation as it is, in its model's opening look. It is one of the calls of lead.h. */
+tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error);
+
+#endif
