@@ -64,8 +64,8 @@ function sample(dashes) {
 
 function listBranches() {
   const entries = store.state.runs.map(({ folder, branched_at_s: at }, run) =>
-    make(run === store.state.run ? "li.current" : "li", { title: folder }, sample(dashesOf(run)),
-      folder.split("/").pop() + (run ? `, from ${duration(at)}` : "")));
+    make(run === store.state.run ? "li.current" : "li", { title: folder || "" }, sample(dashesOf(run)),
+      (folder || `run ${run}`).replace(/.*\/(?=.)/, "") + (run ? `, from ${duration(at)}` : "")));
   byId("branches").replaceChildren(...(entries.length > 1 ? entries : []));
 }
 

@@ -22,7 +22,8 @@ function introduce({ model, title, description, device, ranks, lattice, live }) 
   document.body.classList.toggle("recorded", !live);
   setText("model", `· ${model}${live ? "" : " · snapshots"}`);
   setText("title", title);
-  byId("title").title = description || "";
+  setText("description", description);
+  byId("description").title = description;
   setText("machine", [`${size} of ${length(lattice.spacing_m)}`, device, ranks > 1 && `${ranks} ranks`]
     .filter(Boolean).join(" · "));
 }
