@@ -161,6 +161,21 @@ typedef struct {
     double elapsed_s, left_s; /* wall time; `left_s` is negative until it can be estimated */
 } tela_progress;
 
+enum { TELA_ANY_PORT = -1 };
+
+/* A web server, through which a browser watches and steers. The callbacks come on the caller's
+ * thread, on rank 0. With several ranks MPI needs MPI_THREAD_MULTIPLE. */
+typedef struct {
+    const char *address; /* to listen on; NULL for loopback */
+    int port;            /* 0: 8750, or the next that is free */
+    bool paused;         /* wait before the first step */
+    bool stay;           /* go on serving after the end, until `progress` returns false */
+    void (*serving)(void *user, const char *url, int port); /* the URL holds the token */
+    /* With `stay`, gets the results of each run that ends, in place of the call's `text`. */
+    void (*ended)(void *user, const char *text);
+    void *user;
+} tela_view_options;
+
 typedef struct {
     tela_options sim;
     const char *folder; /* tela_run requires it */
@@ -169,7 +184,8 @@ typedef struct {
      * TELA_STOPPED, after a checkpoint and the results so far have been written. Under MPI it is
      * called on every rank, and any may end the run. */
     bool (*progress)(void *user, const tela_progress *progress);
-    void *user; /* passed to `progress` */
+    void *user;                    /* passed to `progress` */
+    const tela_view_options *view; /* NULL for no viewer */
 } tela_run_options;
 
 /* Runs a scenario and writes its run folder. A lung run that fails with TELA_NO_MEMORY on the way
@@ -188,6 +204,30 @@ typedef struct {
  * branches into that, and `folder` is only read. `options` may be NULL. */
 tela_status tela_resume(const char *folder, const tela_override *overrides, int override_count,
                         const tela_run_options *options, char **text, tela_error *error);
+
+/* Serves the snapshots of the run in `folder`, which is only read, until options->progress returns
+ * false. It requires that and options->view, and takes one rank. */
+tela_status tela_view_folder(const char *folder, const tela_run_options *options,
+                             tela_error *error);
+
+/* ---- Pictures of a run ---- */
+
+typedef struct {
+    tela_options sim; /* what draws; it uses no communicator */
+    /* A movie if it ends in .avi, .png or .apng, and else a folder for PNG frames. By default it is
+     * `frames` in the run folder. */
+    const char *out;
+    bool force;          /* replace that movie, or the frames in that folder */
+    int width, height;   /* by default 1280 and 720 */
+    const char *look;    /* a JSON file of changes to the model's opening look */
+    double turn_degrees; /* that the camera orbits over all frames */
+    int fps;             /* of a movie; by default 5, or 24 for a turn about one snapshot */
+} tela_render_options;
+
+/* Draws each snapshot of the run in `folder`, with its legend. `options` may be NULL. If `text` is
+ * not NULL it gets a line that says what was written. */
+tela_status tela_render(const char *folder, const tela_render_options *options, char **text,
+                        tela_error *error);
 
 #ifdef __cplusplus
 }

@@ -4,9 +4,14 @@ import csv
 import itertools
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
-from collections.abc import Sequence
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -151,6 +156,77 @@ class Tela:
         return Run.read(folder, done.stdout, done.stderr)
 
 
+class Viewer:
+    """The program while it serves a viewer, and a client of its routes."""
+
+    PATIENCE_S = 120  # after which a wait counts as a hang
+
+    def __init__(self, command: list[str], folder: Path, log: Path) -> None:
+        self._log = log
+        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with log.open("w") as file:
+            self.process = subprocess.Popen(
+                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=file, stderr=file
+            )
+
+    @property
+    def output(self) -> str:
+        """All that it has printed."""
+        return self._log.read_text()
+
+    @property
+    def url(self) -> str:
+        """With the token."""
+        return str(self.until(lambda: re.search(r"(http://\S+)\n", self.output))[1])
+
+    def until(self, probe: Callable[[], Any]) -> Any:
+        """Waits until `probe` gives something true, and returns that."""
+        deadline = time.monotonic() + self.PATIENCE_S
+        while True:
+            alive = self.process.poll() is None
+            if found := probe():
+                return found
+            assert alive and time.monotonic() < deadline, self.output
+            time.sleep(0.005)
+
+    def request(self, route: str, body: object = None) -> tuple[int, Any, bytes]:
+        """Gets "api/state" and the like, or posts `body`. Gives the status, headers and content."""
+        origin, token = self.url.split("/?token=")
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(f"{origin}/{route}", data, headers)
+        try:
+            with self._opener.open(request, timeout=self.PATIENCE_S) as reply:
+                return reply.status, reply.headers, reply.read()
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                return refusal.code, refusal.headers, refusal.read()
+
+    def ask(self, name: str, body: object = None) -> Any:
+        """The JSON of a route under api/, which must not refuse."""
+        status, _, content = self.request(f"api/{name}", body)
+        assert status == 200, content
+        return json.loads(content)
+
+    def do(self, command: str, **members: object) -> int:
+        """Gives a command, and returns the step that it acts on."""
+        return int(self.ask("command", {"do": command, **members})["step"])
+
+    def wait_for(self, **wanted: object) -> Any:
+        """The state, once it has these members."""
+        return self.until(
+            lambda: state if wanted.items() <= (state := self.ask("state")).items() else None
+        )
+
+    def stop(self) -> int:
+        """Ends it with the one signal that mpirun passes on, and gives its exit status."""
+        self.process.send_signal(signal.SIGUSR1)
+        try:
+            return self.process.wait(self.PATIENCE_S)
+        finally:
+            self.process.kill()
+
+
 @pytest.fixture(scope="session")
 def program() -> Path:
     path = Path(os.environ.get("TELA_PROGRAM", ROOT / "build" / "tela")).resolve()
@@ -162,6 +238,25 @@ def program() -> Path:
 @pytest.fixture
 def tela(program: Path, tmp_path: Path) -> Tela:
     return Tela(program, tmp_path)
+
+
+@pytest.fixture
+def viewer(tela: Tela, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., Viewer]]:
+    """Starts `tela ARGUMENTS --view 0` in the scratch folder, and waits for its URL.
+
+    For example: viewer("run", tela.scenario("wound/biopsy"), "--out=a", "--paused", "--stay").
+    """
+    started: list[Viewer] = []
+
+    def start(*arguments: object, ranks: int | None = None) -> Viewer:
+        command = tela.command(*arguments, "--view", 0, ranks=ranks)
+        started.append(Viewer(command, tela.scratch, tmp_path_factory.mktemp("viewer") / "log"))
+        assert started[-1].url
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ static const struct {
     [COMMAND_RUN] = {"run", "SCENARIO", "Simulate a scenario and write its run folder", true},
     [COMMAND_RESUME] = {"resume", "DIR",
                         "Go on with a run from its last checkpoint, or branch from it", true},
+    [COMMAND_VIEW] = {"view", "DIR", "Look through a run's snapshots in a browser", true},
+    [COMMAND_RENDER] = {"render", "DIR", "Draw a run's snapshots as PNG frames or a movie", true},
     [COMMAND_CHECK] = {"check", "SCENARIO",
                        "Validate a scenario, and print its size, memory, disk and derived numbers",
                        true},
@@ -28,6 +30,8 @@ static const struct {
 enum {
     RUN = 1 << COMMAND_RUN,
     RESUME = 1 << COMMAND_RESUME,
+    VIEW = 1 << COMMAND_VIEW,
+    RENDER = 1 << COMMAND_RENDER,
     CHECK = 1 << COMMAND_CHECK,
     DESCRIBE = 1 << COMMAND_DESCRIBE,
     BARE = 1 << COMMAND_NONE,
@@ -37,13 +41,24 @@ enum {
 typedef enum {
     FLAG_OUT,
     FLAG_BRANCH,
+    FLAG_PICTURES,
+    FLAG_SIZE,
+    FLAG_LOOK,
+    FLAG_TURN,
+    FLAG_FPS,
     FLAG_SET,
     FLAG_SEED,
+    FLAG_VIEW,
+    FLAG_PORT,
+    FLAG_LISTEN,
+    FLAG_PAUSED,
+    FLAG_STAY,
     FLAG_DEVICE,
     FLAG_THREADS,
     FLAG_SIMD,
     FLAG_MEMORY_LIMIT,
     FLAG_FORCE,
+    FLAG_REDRAW,
     FLAG_QUIET,
     FLAG_JSON,
     FLAG_MARKDOWN,
@@ -59,12 +74,28 @@ static const struct {
 } flags[FLAGS] = {
     [FLAG_OUT] = {"--out", "DIR", RUN, "the run folder (default: runs/NAME for NAME.yaml)"},
     [FLAG_BRANCH] = {"--out", "DIR2", RESUME, "branch into this folder, and leave DIR as it is"},
+    [FLAG_PICTURES] = {"--out", "PATH", RENDER,
+                       "a folder, NAME.avi or an animated NAME.png (default: DIR/frames)"},
+    [FLAG_SIZE] = {"--size", "WxH", RENDER, "in pixels (default: 1280x720)"},
+    [FLAG_LOOK] = {"--look", "FILE", RENDER, "changes to the model's opening look, as JSON"},
+    [FLAG_TURN] = {"--turn", "DEGREES", RENDER,
+                   "orbit this far over the frames, or round a single snapshot"},
+    [FLAG_FPS] = {"--fps", "N", RENDER,
+                  "a movie's frames a second (default: 5, or 24 round one snapshot)"},
     [FLAG_SET] = {"--set", "KEY=VALUE", RUN | RESUME | CHECK,
                   "override a key, as in --set duration=2d; may be repeated"},
     [FLAG_SEED] = {"--seed", "N", RUN | CHECK, "the same as --set seed=N"},
-    [FLAG_DEVICE] = {"--device", "KIND", RUN | RESUME | CHECK,
+    [FLAG_VIEW] = {"--view", "[PORT]", RUN | RESUME,
+                   "watch and steer in a browser (default: 8750 or the next free; 0 is any)"},
+    [FLAG_PORT] = {"--view", "[PORT]", VIEW, "the port (default: 8750 or the next free; 0 is any)"},
+    [FLAG_LISTEN] = {"--listen", "ADDRESS", RUN | RESUME | VIEW,
+                     "where the viewer listens (default: 127.0.0.1)"},
+    [FLAG_PAUSED] = {"--paused", NULL, RUN | RESUME, "wait for the viewer before the first step"},
+    [FLAG_STAY] = {"--stay", NULL, RUN | RESUME,
+                   "keep the viewer open after the end, as on a terminal, until Ctrl-C"},
+    [FLAG_DEVICE] = {"--device", "KIND", VIEW | RENDER | RUN | RESUME | CHECK,
                      "auto, cpu or cuda (default: auto, but cpu for check)"},
-    [FLAG_THREADS] = {"--threads", "N", RUN | RESUME | CHECK,
+    [FLAG_THREADS] = {"--threads", "N", VIEW | RENDER | RUN | RESUME | CHECK,
                       "CPU threads (default: one for each core)"},
     [FLAG_SIMD] = {"--simd", "LEVEL", RUN | RESUME | CHECK,
                    "the widest vector instructions to use: baseline, avx2 or avx512"},
@@ -73,7 +104,9 @@ static const struct {
          "the most memory for the state, such as 4GB (default: all that is free)"},
     [FLAG_FORCE] = {"--force", NULL, RUN | RESUME,
                     "replace the results of an earlier run in the folder"},
-    [FLAG_QUIET] = {"--quiet", NULL, RUN | RESUME | CHECK, "print only warnings and errors"},
+    [FLAG_REDRAW] = {"--force", NULL, RENDER, "replace earlier frames, or an earlier movie"},
+    [FLAG_QUIET] = {"--quiet", NULL, RENDER | RUN | RESUME | CHECK,
+                    "print only warnings and errors"},
     [FLAG_JSON] = {"--json", NULL, DESCRIBE, "print JSON"},
     [FLAG_MARKDOWN] = {"--markdown", NULL, DESCRIBE, "print Markdown"},
     [FLAG_HELP] = {"--help", NULL, ANY, "print this help"},
@@ -115,14 +148,50 @@ static tela_status read_assignment(cli_request *request, const char *text, tela_
     return add_override(request, text, (size_t)(equals - text), equals + 1, error);
 }
 
-static tela_status read_threads(const char *text, int *threads, tela_error *error)
+static tela_status read_count(cli_flag flag, const char *text, int *number, tela_error *error)
 {
     char *end = NULL;
     const long long count = strtoll(text, &end, 10);
     if (*end || count < 1 || count > INT_MAX)
+        return tela_fail(error, TELA_BAD_INPUT, "%s needs a whole number from 1 up, not \"%s\"",
+                         flags[flag].name, text);
+    *number = (int)count;
+    return TELA_OK;
+}
+
+static tela_status read_pixels(const char *text, tela_render_options *render, tela_error *error)
+{
+    char *end = NULL;
+    const long long width = strtoll(text, &end, 10);
+    const long long height = tela_lower(*end) == 'x' ? strtoll(end + 1, &end, 10) : 0;
+    if (*end || width < 1 || width > INT_MAX || height < 1 || height > INT_MAX)
         return tela_fail(error, TELA_BAD_INPUT,
-                         "--threads needs a whole number from 1 up, not \"%s\"", text);
-    *threads = (int)count;
+                         "--size needs a width and a height, such as 1920x1080, not \"%s\"", text);
+    render->width = (int)width;
+    render->height = (int)height;
+    return TELA_OK;
+}
+
+static tela_status read_degrees(const char *text, double *degrees, tela_error *error)
+{
+    const char *end = tela_number_read(text, degrees);
+    if (end && !*end) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT, "--turn needs degrees, such as 360, not \"%s\"", text);
+}
+
+static bool is_digits(const char *text)
+{
+    return text[strspn(text, "0123456789")] == '\0';
+}
+
+static tela_status read_port(cli_request *request, const char *text, tela_error *error)
+{
+    const long port = strtol(text, NULL, 10);
+    if (!is_digits(text) || port > UINT16_MAX)
+        return tela_fail(error, TELA_BAD_INPUT, "--view needs a port from 0 to %d, not \"%s\"",
+                         UINT16_MAX, text);
+    request->views = true;
+    request->view.port = text[0] && port == 0 ? TELA_ANY_PORT : (int)port;
     return TELA_OK;
 }
 
@@ -159,7 +228,11 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
     switch (flag) {
     case FLAG_SET: return read_assignment(request, value, error);
     case FLAG_SEED: return add_override(request, "seed", strlen("seed"), value, error);
-    case FLAG_THREADS: return read_threads(value, &request->sim.threads, error);
+    case FLAG_THREADS: return read_count(flag, value, &request->sim.threads, error);
+    case FLAG_FPS: return read_count(flag, value, &request->render.fps, error);
+    case FLAG_SIZE: return read_pixels(value, &request->render, error);
+    case FLAG_TURN: return read_degrees(value, &request->render.turn_degrees, error);
+    case FLAG_LOOK: request->render.look = value; break;
     case FLAG_MEMORY_LIMIT: return read_size(value, &request->sim.memory_limit, error);
     case FLAG_DEVICE:
         if (strcmp(value, "gpu") == 0) value = "cuda"; /* the nearest word would be "cpu" */
@@ -171,8 +244,15 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
         request->sim.simd = (tela_simd)index;
         break;
     case FLAG_OUT:
+    case FLAG_PICTURES:
     case FLAG_BRANCH: request->folder = value; break;
+    case FLAG_REDRAW:
     case FLAG_FORCE: request->force = true; break;
+    case FLAG_VIEW:
+    case FLAG_PORT: return read_port(request, value, error);
+    case FLAG_LISTEN: request->view.address = value; break;
+    case FLAG_PAUSED: request->view.paused = true; break;
+    case FLAG_STAY: request->view.stay = true; break;
     case FLAG_QUIET: request->quiet = true; break;
     case FLAG_JSON: request->format = TELA_FORMAT_JSON; break;
     case FLAG_MARKDOWN: request->format = TELA_FORMAT_MARKDOWN; break;
@@ -224,6 +304,10 @@ static tela_status read_flag(cli_request *request, int count, char **words, int 
         if (equals) return tela_fail(error, TELA_BAD_INPUT, "%s takes no value", flags[flag].name);
         return apply_flag(request, flag, value, error);
     }
+    if (flags[flag].value[0] == '[') { /* a number, or nothing */
+        if (!equals && *at + 1 < count && is_digits(words[*at + 1])) value = words[++*at];
+        return apply_flag(request, flag, value, error);
+    }
     if (!equals && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0) value = words[++*at];
     if (!value[0])
         return tela_fail(error, TELA_BAD_INPUT, "%s needs a value: %s %s", flags[flag].name,
@@ -272,13 +356,18 @@ tela_status cli_parse(int count, char **words, cli_request *request, tela_error 
     }
     if (request->help || request->version) return TELA_OK;
     if (request->command == COMMAND_NONE)
-        return tela_fail(
-            error, TELA_BAD_INPUT,
-            "give a command: run, resume, check, example or describe; see tela --help");
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "give a command: run, resume, view, render, check, example or describe; "
+                         "see tela --help");
     const char *name = commands[request->command].name;
     if (commands[request->command].needs_operand && !request->operand)
         return tela_fail(error, TELA_BAD_INPUT, "%s needs a %s; see tela %s --help", name,
                          commands[request->command].operand, name);
+    request->views |= request->command == COMMAND_VIEW;
+    const tela_view_options *view = &request->view;
+    if (!request->views && (view->address || view->paused || view->stay))
+        return tela_fail(error, TELA_BAD_INPUT, "%s is for the viewer; add --view",
+                         view->address ? "--listen" : (view->paused ? "--paused" : "--stay"));
     return TELA_OK;
 }
 

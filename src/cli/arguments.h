@@ -7,6 +7,8 @@
 typedef enum {
     COMMAND_RUN,
     COMMAND_RESUME,
+    COMMAND_VIEW,
+    COMMAND_RENDER,
     COMMAND_CHECK,
     COMMAND_EXAMPLE,
     COMMAND_DESCRIBE,
@@ -21,8 +23,10 @@ typedef struct {
     tela_override *overrides; /* in the order typed; it owns their keys */
     int override_count;
     tela_options sim;
+    tela_render_options render; /* but for what the other members say */
     tela_format format;
-    bool force, quiet;
+    tela_view_options view;
+    bool views, force, quiet;
 } cli_request;
 
 /* *request is for cli_request_free even after a failure. */

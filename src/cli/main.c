@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
-#include "cli/progress.h"
+#include "cli/serving.h"
 #include "comm/comm.h"
 #include "comm/launch.h"
 #include "formats/file.h"
@@ -66,17 +66,33 @@ static tela_status run_or_check(const cli_request *request, tela_comm *comm,
 static tela_status simulate(const cli_request *request, tela_comm *comm, char **text,
                             tela_error *error)
 {
-    cli_meter meter = cli_meter_create(request->quiet || comm->rank > 0);
+    const bool only_views = request->command == COMMAND_VIEW;
+    cli_meter meter = cli_meter_create(request->quiet || comm->rank > 0 || only_views);
+    const tela_view_options view = cli_serving(request->view, &meter);
     tela_run_options options = {request->sim, request->folder, request->force, cli_meter_update,
                                 &meter};
     options.sim.warn = cli_meter_warn;
     options.sim.user = &meter;
+    if (request->views) options.view = &view;
+    if (only_views) return tela_view_folder(request->operand, &options, error);
     const tela_status status = request->command == COMMAND_RESUME
                                    ? tela_resume(request->operand, request->overrides,
                                                  request->override_count, &options, text, error)
                                    : run_or_check(request, comm, options, text, error);
     cli_meter_clear(&meter);
     return status;
+}
+
+static tela_status render(const cli_request *request, char **text, tela_error *error)
+{
+    cli_meter meter = cli_meter_create(true);
+    tela_render_options options = request->render;
+    options.sim = request->sim;
+    options.sim.warn = cli_meter_warn;
+    options.sim.user = &meter;
+    options.out = request->folder;
+    options.force = request->force;
+    return tela_render(request->operand, &options, request->quiet ? NULL : text, error);
 }
 
 static tela_status add_example_list(tela_text *lines, tela_error *error)
@@ -130,6 +146,8 @@ static tela_status carry_out(const cli_request *request, tela_comm *comm, char *
         add_version(&lines);
     else if (request->command == COMMAND_EXAMPLE)
         status = add_example(&lines, request->operand, error);
+    else if (request->command == COMMAND_RENDER)
+        return render(request, text, error);
     else if (request->command == COMMAND_DESCRIBE)
         return tela_describe(request->operand, request->format, text, error);
     else
@@ -182,9 +200,11 @@ int main(int count, char **words)
     cli_request request;
     tela_error error = {""};
     const tela_status parsed = cli_parse(count, words, &request, &error);
-    if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME) cli_catch_signals();
+    if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME ||
+        request.command == COMMAND_VIEW)
+        cli_catch_signals();
 
-    tela_launch launch = {.ranks = 1};
+    tela_launch launch = {.ranks = 1, .threaded = request.views};
     tela_status status = needs_ranks(&request) ? tela_launch_join(&launch, &error) : TELA_OK;
     if (status != TELA_OK && launch.rank > 0) {
         /* Ranks that cannot meet leave it to rank 0 to say so, and most launchers then end them. */

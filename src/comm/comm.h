@@ -26,6 +26,7 @@ typedef struct {
     int rank, ranks;
     int node_rank, node_ranks; /* among those that share this machine */
     bool reaches_gpu;          /* MPI can read and write a GPU's memory */
+    bool threaded;             /* several threads may use MPI at once */
     tela_traffic traffic;
     tela_mailbox *mailbox; /* see device/mail.h */
     void *context;

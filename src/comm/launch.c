@@ -23,13 +23,14 @@ static int number_in(const char *variable)
 
 tela_status tela_launch_join(tela_launch *launch, tela_error *error)
 {
-    *launch = (tela_launch){.ranks = 1};
+    *launch = (tela_launch){.ranks = 1, .threaded = launch->threaded};
     if (number_in("TELA_MPI") == 0) return TELA_OK;
     for (int i = 0; i < TELA_COUNT(launchers); i++) {
         const int ranks = number_in(launchers[i].ranks), rank = number_in(launchers[i].rank);
         if (ranks < 1 || rank < 0) continue;
         if (ranks == 1) return TELA_OK;
-        *launch = (tela_launch){rank, ranks};
+        launch->rank = rank;
+        launch->ranks = ranks;
         return tela_mpi.join(launch, error);
     }
     return TELA_OK;

@@ -7,6 +7,7 @@
 typedef struct {
     int rank, ranks;
     const void *communicator; /* for tela_options; NULL for a process on its own */
+    bool threaded;            /* set before joining, if several threads will use MPI at once */
 } tela_launch;
 
 /* Starts MPI, but only if a launcher started several processes: that takes a good part of a second.

@@ -233,6 +233,9 @@ static tela_status open_link(const void *communicator, tela_comm *comm, tela_err
     LINK_TRY(MPI_Comm_rank(link->node, &comm->node_rank));
     LINK_TRY(MPI_Comm_size(link->node, &comm->node_ranks));
     comm->reaches_gpu = tela_mpi_reaches_gpu();
+    int level = 0;
+    LINK_TRY(MPI_Query_thread(&level));
+    comm->threaded = level == MPI_THREAD_MULTIPLE;
     return TELA_OK;
 }
 
@@ -255,7 +258,8 @@ static tela_status join(tela_launch *launch, tela_error *error)
 {
     static const MPI_Comm world = MPI_COMM_WORLD; /* NOLINT(misc-misplaced-const): it is a handle */
     int level = 0, ranks = 0;
-    MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level));
+    const int wanted = launch->threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    MPI_TRY(MPI_Init_thread(NULL, NULL, wanted, &level));
     MPI_TRY(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
     MPI_TRY(MPI_Comm_size(world, &ranks));
     if (ranks == 1) {

@@ -90,6 +90,11 @@ typedef struct tela_model {
     /* Applies an event before the next step: new parameters, or an act at a place. */
     tela_status (*act)(void *state, const tela_event *event, tela_error *error);
 
+    /* The config has gained an event, so its `events` have moved; `applied` of them have applied.
+     * Returns false if the state must be started or loaded again to make room for what is to come.
+     * NULL if the model keeps nothing of them. */
+    bool (*amend)(void *state, int applied);
+
     /* Reads every `stride`th point of a box inside this rank's into host memory, x fastest. */
     tela_status (*read_field)(void *state, int field, tela_box box, int64_t stride, float *values,
                               tela_error *error);

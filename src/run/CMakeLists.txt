@@ -1,3 +1,5 @@
+find_package(Threads REQUIRED)
+
 tela_embed(tela_examples ${PROJECT_SOURCE_DIR}/examples */*.yaml DROP .yaml)
 
 tela_layer(run
@@ -6,7 +8,10 @@ tela_layer(run
           report_pictures.c report_saving.c report_style.c resume.c run.c saving.c setup.c sha256.c
           sim.c snapshot.c snapshot_plan.c summary.c words.c tela_examples.c
   USES tela_view)
-target_sources(tela_run PRIVATE replay.c)
+target_sources(tela_run PRIVATE render.c replay.c report_still.c still.c)
+target_sources(tela_run PRIVATE board.c board_answers.c board_commands.c steer.c viewing.c watch.c
+  watch_session.c)
+target_link_libraries(tela_run PRIVATE Threads::Threads)
 set_source_files_properties(catalog.c PROPERTIES COMPILE_DEFINITIONS TELA_VERSION="${PROJECT_VERSION}")
 
 include(shared.cmake)

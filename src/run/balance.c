@@ -63,8 +63,12 @@ static tela_status move_boxes(tela_sim *sim, tela_partition *better, tela_error 
                              tela_depot_source(&depot), error);
     }
     tela_depot_free(&depot);
-    sim->balance.rebalances++;
     return status;
+}
+
+tela_status tela_balance_reload(tela_sim *sim, tela_error *error)
+{
+    return move_boxes(sim, &sim->partition, error);
 }
 
 static tela_status try_new_boxes(tela_sim *sim, tela_loads *loads, tela_error *error)
@@ -79,6 +83,7 @@ static tela_status try_new_boxes(tela_sim *sim, tela_loads *loads, tela_error *e
     if (status == TELA_OK && shares.fullest < (1 - least_gain) * sim->balance.now.fullest) {
         sim->balance.now = shares;
         sim->balance.lost_work = 0;
+        sim->balance.rebalances++;
         status = move_boxes(sim, &trial, error);
     }
     sim->balance.lost_work /= 2; /* if nothing was gained, it is worth another try before long */

@@ -11,6 +11,9 @@ tela_status tela_balance_start(tela_sim *sim, tela_error *error);
  * lowers *steps to as many as may follow before the next. */
 tela_status tela_balance_review(tela_sim *sim, int64_t *steps, tela_error *error);
 
+/* Saves the state in memory and loads it into the same boxes, after a step. */
+tela_status tela_balance_reload(tela_sim *sim, tela_error *error);
+
 /* After `steps` steps, during which this rank's traffic rose from `before`. */
 void tela_balance_count(tela_sim *sim, int64_t steps, tela_traffic before);
 

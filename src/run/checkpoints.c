@@ -49,12 +49,13 @@ static tela_status open_last(const tela_folder *folder, const tela_steps *steps,
     return TELA_OK;
 }
 
-tela_status tela_checkpoints_find(const tela_folder *folder, const tela_options *options,
-                                  tela_saved *saved, tela_error *error)
+tela_status tela_checkpoints_find(const tela_folder *folder, int64_t latest,
+                                  const tela_options *options, tela_saved *saved, tela_error *error)
 {
     *saved = (tela_saved){0};
     tela_steps steps = {0};
     tela_status status = tela_folder_checkpoints(folder, &steps, error);
+    while (steps.count > 0 && steps.at[steps.count - 1] > latest) steps.count--;
     if (status == TELA_OK) status = open_last(folder, &steps, options, saved, error);
     free(steps.at);
     return status;

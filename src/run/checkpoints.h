@@ -17,10 +17,11 @@ typedef struct {
     int damaged; /* how many later ones were passed over */
 } tela_saved;
 
-/* Names each damaged one in a warning, and changes nothing. *saved is for tela_saved_close even
- * after a failure. */
-tela_status tela_checkpoints_find(const tela_folder *folder, const tela_options *options,
-                                  tela_saved *saved, tela_error *error);
+/* Among those up to step `latest`. Names each damaged one in a warning, and changes nothing. *saved
+ * is for tela_saved_close even after a failure. */
+tela_status tela_checkpoints_find(const tela_folder *folder, int64_t latest,
+                                  const tela_options *options, tela_saved *saved,
+                                  tela_error *error);
 void tela_saved_close(tela_saved *saved);
 
 /* Renames those that were passed over, so that they are kept and no longer count. */

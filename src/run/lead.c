@@ -1,6 +1,8 @@
 #include "run/lead.h"
 
 #include "device/mail.h"
+#include "run/steer.h"
+#include "run/still.h"
 
 void tela_sim_lead(tela_sim *sim)
 {
@@ -34,6 +36,7 @@ static void obey(tela_sim *sim, const tela_order *order, tela_error *error)
     tela_loads none = {0};
     uint64_t hash = 0;
     tela_box box;
+    bool complete = false;
     switch (order->kind) {
     case ORDER_START: (void)tela_sim_start(sim, error); return;
     case ORDER_LOAD: (void)tela_sim_load(sim, order->steps, &none, (tela_source){0}, error); return;
@@ -48,6 +51,15 @@ static void obey(tela_sim *sim, const tela_order *order, tela_error *error)
     case ORDER_READ:
         (void)tela_sim_reader(sim).read(sim, order->field, order->box, order->stride, NULL, error);
         return;
+    case ORDER_STEER: (void)tela_sim_steer(sim, order->steps, NULL, order->length, error); return;
+    case ORDER_REFRESH:
+        (void)tela_sim_refresh(sim, NULL, 0, order->budget_s, &complete, error);
+        return;
+    case ORDER_IDLE: (void)tela_sim_idle(sim, error); return;
+    case ORDER_DRAW:
+        (void)tela_sim_draw(sim, &(tela_image){(int)order->box.to[0], (int)order->box.to[1]},
+                            error);
+        return;
     case ORDER_DISMISS: return;
     }
 }
@@ -58,7 +70,8 @@ tela_status tela_sim_follow(tela_sim *sim, bool (*may_go_on)(void *context), voi
     for (tela_order order = {ORDER_START}; order.kind != ORDER_DISMISS;) {
         tela_error failure = {""};
         TELA_TRY(tela_comm_broadcast(sim->setup.device->comm, &order, sizeof order, error));
-        if (order.kind == ORDER_STEP && may_go_on && !may_go_on(context)) sim->asked_to_stop = true;
+        const bool asks = order.kind == ORDER_STEP || order.kind == ORDER_IDLE;
+        if (asks && may_go_on && !may_go_on(context)) sim->asked_to_stop = true;
         obey(sim, &order, &failure);
     }
     return tela_sim_conclude(sim, TELA_OK, error);

@@ -7,8 +7,8 @@
 #include "run/sim.h"
 
 /* After tela_sim_prepare, rank 0 calls the first two, with anything between, and the others call
- * the third. It returns what rank 0 ended with. `may_go_on` is asked before each batch of steps,
- * and `asked_to_stop` tells rank 0 if it said no. */
+ * the third. It returns what rank 0 ended with. `may_go_on` is asked before each batch of steps
+ * and while idle, and `asked_to_stop` tells rank 0 if it said no. */
 void tela_sim_lead(tela_sim *sim);
 tela_status tela_sim_dismiss(tela_sim *sim, tela_status status, tela_error *error);
 tela_status tela_sim_follow(tela_sim *sim, bool (*may_go_on)(void *context), void *context,
@@ -23,6 +23,10 @@ typedef enum {
     ORDER_HASH,
     ORDER_EXTENT,
     ORDER_READ,
+    ORDER_DRAW,
+    ORDER_STEER,
+    ORDER_REFRESH,
+    ORDER_IDLE,
     ORDER_DISMISS
 } tela_order_kind;
 
@@ -31,6 +35,8 @@ typedef struct {
     int field;
     int64_t steps, last_row, stride;
     tela_box box;
+    size_t length; /* of a text that follows */
+    double budget_s;
 } tela_order;
 
 /* Each of those calls starts with the first, which does nothing unless the simulation leads. It

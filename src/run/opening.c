@@ -55,10 +55,11 @@ static void warn_of_little_disk(const tela_run_state *run)
               tela_bytes_label(needed).text, tela_bytes_label(free_bytes).text);
 }
 
-static tela_status write_scenario(tela_run_state *run, tela_error *error)
+tela_status tela_run_write_scenario(tela_run_state *run, tela_error *error)
 {
     const tela_setup *setup = &run->sim->setup;
-    TELA_TRY(tela_inputs_keep(setup->config, &run->folder, &run->inputs, error));
+    tela_free(run->scenario_yaml);
+    run->scenario_yaml = NULL;
     tela_text yaml = {0};
     tela_text_format(&yaml, TELA_SCENARIO_MARK " %s in format %d. Running it repeats the run.\n",
                      tela_version(), TELA_FORMAT_VERSION);
@@ -96,7 +97,8 @@ tela_status tela_run_start_folder(tela_run_state *run, tela_error *error)
 {
     TELA_TRY(remove_old_results(run, error));
     warn_of_little_disk(run);
-    TELA_TRY(write_scenario(run, error));
+    TELA_TRY(tela_inputs_keep(run->sim->setup.config, &run->folder, &run->inputs, error));
+    TELA_TRY(tela_run_write_scenario(run, error));
     TELA_TRY(open_files(run, error));
     return run->from && run->from->saved.file ? inherit_results(run, error) : TELA_OK;
 }

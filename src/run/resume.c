@@ -214,7 +214,7 @@ static tela_status settle(resumption *self, const char *path, tela_error *error)
     const tela_options *options = &self->options->sim;
     tela_resumption *from = &self->from;
     TELA_TRY(open_folder(self, path, error));
-    TELA_TRY(tela_checkpoints_find(&from->folder, options, &from->saved, error));
+    TELA_TRY(tela_checkpoints_find(&from->folder, INT64_MAX, options, &from->saved, error));
     TELA_TRY(read_scenario(self, error));
     tela_config *configs[CONFIGS] = {NULL};
     const tela_status status = judge(self, configs, error);

@@ -10,9 +10,7 @@
 #include "run/arguments.h"
 #include "run/lead.h"
 #include "run/snapshot.h"
-
-/* Short enough to feel live, and long enough that waiting for a GPU between batches is free. */
-static const double batch_s = 0.1;
+#include "run/watch.h"
 
 static bool is_due(int64_t every, int64_t step)
 {
@@ -33,9 +31,8 @@ static tela_status record(tela_run_state *run, bool is_last, tela_error *error)
     return tela_run_writer(run)->record(run->writer, sim->done, is_last, error);
 }
 
-/* Whatever becomes of it, the state is still fit to report. At time zero the scenario says it all.
- */
-static tela_status save(tela_run_state *run, tela_error *error)
+/* At time zero the scenario says it all. */
+tela_status tela_run_checkpoint(tela_run_state *run, tela_error *error)
 {
     const tela_sim *sim = run->sim;
     if (!sim->setup.model->tables || sim->done == 0 || run->saved_at == sim->done) return TELA_OK;
@@ -47,12 +44,13 @@ static tela_status save(tela_run_state *run, tela_error *error)
 /* ---- The loop ---- */
 
 /* A batch, or fewer if something needs to see the state sooner. */
-static int64_t steps_to_take(const tela_run_state *run)
+static int64_t steps_to_take(const tela_run_state *run, int64_t allowed)
 {
     const tela_sim *sim = run->sim;
     const int64_t done = sim->done;
     const int64_t snapshots = sim->setup.snapshots.every, checkpoints = sim->setup.checkpoint_every;
     const int64_t waits[] = {
+        allowed,
         tela_sim_steps_left(sim),
         tela_report_next_step(run->report) - done,
         snapshots > 0 ? snapshots - done % snapshots : 0,
@@ -66,13 +64,15 @@ static int64_t steps_to_take(const tela_run_state *run)
 }
 
 /* A model adds rows only as it steps, so any step at which a run might end must get one then. That
- * includes each checkpoint's, since a run can be cut back to it. */
+ * includes each checkpoint's, since a run can be cut back to it, and any at which a viewer may
+ * pause. */
 static tela_status step_batch(tela_run_state *run, int64_t steps, bool is_last, tela_error *error)
 {
     tela_sim *sim = run->sim;
     tela_series *series = &sim->series;
     const int64_t first = sim->done, rows = series->rows;
-    const bool may_end = is_last || is_due(sim->setup.checkpoint_every, first + steps);
+    const bool may_end =
+        is_last || run->watch || is_due(sim->setup.checkpoint_every, first + steps);
     series->last = may_end ? first + steps : sim->setup.steps;
 
     const double before_s = tela_clock_s();
@@ -82,12 +82,12 @@ static tela_status step_batch(tela_run_state *run, int64_t steps, bool is_last, 
     run->extra_row = series->rows - rows > sim->done / series->every - first / series->every;
     run->reportable = sim->whole;
     /* It grows by stages, since a few quick steps say little about the next thousand. */
-    const double fitting = (double)steps * batch_s / fmax(taken_s, 1e-9);
+    const double fitting = (double)steps * run->batch_s / fmax(taken_s, 1e-9);
     run->batch = (int64_t)fmax(fmin(fitting, 4 * (double)steps), 1);
     return status;
 }
 
-static bool may_go_on(void *context)
+bool tela_run_may_go_on(void *context)
 {
     const tela_run_state *run = context;
     if (!run->options->progress) return true;
@@ -111,14 +111,17 @@ static tela_status take_all_steps(tela_run_state *run, tela_error *error)
 {
     tela_sim *sim = run->sim;
     for (bool stops = false; !stops;) {
-        stops = !may_go_on(run) || sim->asked_to_stop;
+        int64_t allowed = INT64_MAX;
+        if (run->watch) TELA_TRY(tela_watch_attend(run, &allowed, error));
+        stops = !tela_run_may_go_on(run) || sim->asked_to_stop || allowed == 0;
         const bool on_a_row = run->extra_row || is_due(sim->series.every, sim->done);
         if (tela_sim_steps_left(sim) == 0 || (stops && on_a_row)) break;
-        if (is_due(sim->setup.checkpoint_every, sim->done)) TELA_TRY(save(run, error));
+        if (is_due(sim->setup.checkpoint_every, sim->done))
+            TELA_TRY(tela_run_checkpoint(run, error));
         sim->series.rows -= run->extra_row;
         run->extra_row = false;
         TELA_TRY(record(run, false, error));
-        TELA_TRY(step_batch(run, stops ? 1 : steps_to_take(run), stops, error));
+        TELA_TRY(step_batch(run, stops ? 1 : steps_to_take(run, allowed), stops, error));
     }
     return TELA_OK;
 }
@@ -137,12 +140,12 @@ static tela_status simulate(tela_run_state *run, tela_error *error)
     run->outcome.setup_s = tela_run_elapsed_s(run);
     tela_status status = take_all_steps(run, error);
     if (status == TELA_OK && (sim->setup.checkpoint_every > 0 || tela_sim_steps_left(sim) > 0))
-        status = save(run, error);
+        status = tela_run_checkpoint(run, error);
     if (status == TELA_OK) return record(run, true, error);
     if (!run->reportable) return status;
 
     tela_error missed;
-    if (sim->whole) warn_if_missing(run, "checkpoint", save(run, &missed), &missed);
+    if (sim->whole) warn_if_missing(run, "checkpoint", tela_run_checkpoint(run, &missed), &missed);
     warn_if_missing(run, "snapshot", record(run, true, &missed), &missed);
     tela_error_prefix(error,
                       "stopped after %" PRId64 " of %" PRId64
@@ -168,6 +171,7 @@ static tela_status fill_folder(tela_run_state *run, char **text, tela_error *err
 {
     TELA_TRY(tela_run_build(run, error));
     tela_status status = tela_run_start_folder(run, error);
+    if (status == TELA_OK && run->watch) status = tela_watch_begin(run, error);
     if (status == TELA_OK) status = simulate(run, error);
     status = tela_run_finish_folder(run, status, error);
     if (status != TELA_OK && status != TELA_DIVERGED && run->saved_at >= 0) add_way_on(run, error);
@@ -186,16 +190,22 @@ static tela_status take_part(tela_run_state *run, const tela_scenario *scenario,
 {
     const tela_options *options = &run->options->sim;
     TELA_TRY(tela_sim_prepare(scenario, options, &run->sim, error));
-    if (run->sim->partition.rank > 0) return tela_sim_follow(run->sim, may_go_on, run, error);
+    if (run->watch) TELA_TRY(tela_watch_join(run->watch, run->sim, error));
+    if (run->sim->partition.rank > 0)
+        return tela_sim_follow(run->sim, tela_run_may_go_on, run, error);
     tela_sim_lead(run->sim);
-    return tela_sim_dismiss(run->sim, fill_folder(run, text, error), error);
+    tela_status status = fill_folder(run, text, error);
+    if (run->watch) status = tela_watch_stay(run, status, text, error);
+    return tela_sim_dismiss(run->sim, status, error);
 }
 
-tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_options *options,
-                              tela_resumption *from, char **text, tela_error *error)
+tela_status tela_run_once(const tela_scenario *scenario, const tela_run_options *options,
+                          tela_resumption *from, tela_watch *watch, char **text, tela_error *error)
 {
     tela_run_state run = {.options = options,
                           .from = from,
+                          .watch = watch,
+                          .batch_s = TELA_BATCH_S,
                           .folder.lock = -1,
                           .started_s = tela_clock_s(),
                           .batch = 1,
@@ -212,6 +222,13 @@ tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_opti
     tela_folder_release(&run.folder);
     tela_sim_destroy(run.sim);
     return status;
+}
+
+tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_options *options,
+                              tela_resumption *from, char **text, tela_error *error)
+{
+    return options->view ? tela_watch_scenario(scenario, options, from, text, error)
+                         : tela_run_once(scenario, options, from, NULL, text, error);
 }
 
 tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,

@@ -9,6 +9,9 @@
 #include "run/report.h"
 #include "run/summary.h"
 
+/* Short enough to feel live, and long enough that waiting for a GPU between batches is free. */
+#define TELA_BATCH_S 0.1
+
 /* What a resumed run goes on from. On other ranks than 0 it is empty. */
 typedef struct {
     tela_folder folder; /* claimed, unless the run branches from it */
@@ -18,7 +21,8 @@ typedef struct {
 
 typedef struct {
     const tela_run_options *options;
-    tela_resumption *from; /* NULL for a new run */
+    tela_resumption *from;    /* NULL for a new run */
+    struct tela_watch *watch; /* NULL without a viewer; see watch.h */
     tela_sim *sim;
     tela_folder folder;
     char *scenario_yaml;
@@ -28,7 +32,8 @@ typedef struct {
     tela_report *report;
     tela_outcome outcome;
     double started_s; /* on the clock */
-    int64_t batch;    /* steps that take about a tenth of a second */
+    double batch_s;
+    int64_t batch; /* steps that take about that long */
 
     /* The series ends with a row between its intervals, which goes if the run goes on. */
     bool extra_row;
@@ -42,6 +47,17 @@ typedef struct {
 /* tela_run and tela_resume, once every rank has the scenario. */
 tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_options *options,
                               tela_resumption *from, char **text, tela_error *error);
+
+/* The same for one folder. `watch` may be NULL. */
+tela_status tela_run_once(const tela_scenario *scenario, const tela_run_options *options,
+                          tela_resumption *from, struct tela_watch *watch, char **text,
+                          tela_error *error);
+
+/* Tells the caller how far the run is, and gives the answer. `context` is a tela_run_state. */
+bool tela_run_may_go_on(void *context);
+
+/* tela_run_save, unless there is no need. Whatever becomes of it, the state is fit to report. */
+tela_status tela_run_checkpoint(tela_run_state *run, tela_error *error);
 
 static inline double tela_run_elapsed_s(const tela_run_state *run)
 {
@@ -59,6 +75,9 @@ static inline const tela_writer *tela_run_writer(const tela_run_state *run)
 tela_status tela_run_build(tela_run_state *run, tela_error *error);
 
 tela_status tela_run_start_folder(tela_run_state *run, tela_error *error);
+
+/* From the config as it stands. */
+tela_status tela_run_write_scenario(tela_run_state *run, tela_error *error);
 
 /* ---- saving.c ---- */
 

@@ -90,10 +90,9 @@ static tela_status write_file(const tela_run_state *run, const char *path, tela_
 /* What a checkpoint needs beside it must outlast a loss of power too. */
 static tela_status sync_the_rest(tela_run_state *run, tela_error *error)
 {
-    if (run->saved_at <= run->outcome.resumed_at) {
-        TELA_TRY(tela_folder_sync(&run->folder, TELA_SCENARIO_FILE, error));
+    TELA_TRY(tela_folder_sync(&run->folder, TELA_SCENARIO_FILE, error)); /* steering rewrites it */
+    if (run->saved_at <= run->outcome.resumed_at)
         TELA_TRY(tela_inputs_sync(run->inputs, &run->folder, error));
-    }
     const json_t *records = run->outcome.snapshots;
     for (; run->synced_snapshots < json_array_size(records); run->synced_snapshots++) {
         const char *file = tela_snapshot_file(json_array_get(records, run->synced_snapshots));

@@ -198,6 +198,17 @@ tela_status tela_setup_outline(const tela_scenario *scenario, tela_setup *setup,
     return plan_output(setup, error);
 }
 
+tela_status tela_setup_review(const tela_setup *setup, tela_error *error)
+{
+    tela_setup trial = *setup;
+    json_t *derived = json_object();
+    if (!derived) return tela_out_of_memory(error, "the derived numbers");
+    const tela_status status =
+        setup->model->check(setup->config, setup->device, &trial.outline, derived, error);
+    json_decref(derived);
+    return status == TELA_OK ? check_memory(&trial, error) : status;
+}
+
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event)
 {
     if (event->at >= (double)setup->steps * setup->step_s) return INT64_MAX;

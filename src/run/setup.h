@@ -27,6 +27,9 @@ tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *o
 /* The same for a run that is only to be looked at, on a machine that may be too small for it. */
 tela_status tela_setup_outline(const tela_scenario *scenario, tela_setup *setup, tela_error *error);
 
+/* The model's checks and that of memory, for a config that has gained an event. */
+tela_status tela_setup_review(const tela_setup *setup, tela_error *error);
+
 /* How many steps come before an event; INT64_MAX if the run ends first. */
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event);
 

@@ -23,6 +23,7 @@ typedef struct {
 } tela_balance;
 
 struct tela_sim {
+    tela_options options; /* its communicator may be used only inside a whole run */
     tela_setup setup;
     tela_partition partition;
     tela_balance balance;
@@ -36,6 +37,8 @@ struct tela_sim {
 
     bool leads;         /* see lead.h */
     bool asked_to_stop; /* on some rank, as of the last steps */
+
+    struct tela_renderer *renderer; /* borrowed, if it is watched */
 };
 
 /* tela_sim_create in its two halves: the checks, which are quick, and building the

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/number.h"
+#include "scenario/document.h"
+#include "scenario/scenario.h"
 #include "scenario/units.h"
 
 static tela_setting *events_of(const tela_setting *root)
@@ -56,19 +58,25 @@ static tela_phrase time_phrase(double seconds)
     return phrase;
 }
 
-tela_status tela_amend_add_event(const tela_editor *editor, tela_setting *root,
-                                 const tela_node *live, double at_s)
+/* Adds an event that has only its time. */
+static tela_status open_event(const tela_editor *editor, tela_setting *events, tela_origin origin,
+                              double at_s)
 {
     const tela_phrase time = time_phrase(at_s);
     tela_node *at = tela_arena_take(editor->arena, sizeof *at);
     const char *text = tela_arena_string(editor->arena, time.text, strlen(time.text));
     if (!at || !text) return tela_out_of_memory(editor->error, "an override");
-    *at = (tela_node){.kind = TELA_NODE_SCALAR, .origin = live->first->origin, .text = text};
-
-    tela_setting *events = events_of(root);
+    *at = (tela_node){.kind = TELA_NODE_SCALAR, .origin = origin, .text = text};
     tela_phrase key = {""};
     tela_phrase_add(&key, "%d.at", events->count);
-    TELA_TRY(tela_setting_apply(editor, events, key.text, at));
+    return tela_setting_apply(editor, events, key.text, at);
+}
+
+tela_status tela_amend_add_event(const tela_editor *editor, tela_setting *root,
+                                 const tela_node *live, double at_s)
+{
+    tela_setting *events = events_of(root);
+    TELA_TRY(open_event(editor, events, live->first->origin, at_s));
     tela_setting *changes = events->children[events->count - 1]->children[TELA_EVENT_ROW_SET];
     for (const tela_node *change = live->first; change; change = change->next)
         TELA_TRY(tela_setting_apply(editor, changes, change->key, change));
@@ -82,8 +90,106 @@ tela_status tela_amend_drop_idle_event(tela_config *config, tela_error *error)
     const void *before = place > 0 ? config->events[place - 1].params : config->params;
     if (memcmp(before, config->events[place].params, config->schema->params_size) != 0)
         return TELA_OK;
-    events_of(config->store->root)->count--;
-    config->store->values->events.count--;
-    config->event_count--;
-    return tela_timeline_build(config, 0, error);
+    return tela_config_keep_events(config, config->event_count - 1, 0, error);
+}
+
+/* ---- Steering ---- */
+
+static void cut_events(tela_config *config, int count)
+{
+    events_of(config->store->root)->count = config->store->values->events.count = count;
+    config->event_count = count;
+}
+
+static tela_status fill_event(tela_config *config, const tela_steering *steering, double step_s,
+                              tela_error *error)
+{
+    const tela_editor editor = {.arena = &config->store->arena, .error = error};
+    const tela_origin origin = {"steering", 0};
+    tela_setting *events = events_of(config->store->root);
+    TELA_TRY(open_event(&editor, events, origin, (double)steering->step * step_s));
+    tela_setting *target = events->children[events->count - 1];
+    const char *rest = NULL;
+    if (steering->action) target = tela_setting_child(target, steering->action, &rest);
+    for (const tela_override *part = steering->parts; part < steering->parts + steering->count;
+         part++) {
+        tela_node *node = NULL;
+        TELA_TRY(tela_document_read(editor.arena, part->value, strlen(part->value), origin, &node,
+                                    error));
+        if (part->key) node->key = tela_arena_string(editor.arena, part->key, strlen(part->key));
+        if (part->key && !node->key) return tela_out_of_memory(error, "an event");
+        TELA_TRY(tela_setting_apply(&editor, target, node->key, node));
+    }
+    events->changed = true;
+    TELA_TRY(tela_setting_resolve(&editor, events, config->store->values));
+    return tela_timeline_build(config, step_s, error);
+}
+
+tela_status tela_config_add_event(tela_config *config, const tela_steering *steering, double step_s,
+                                  tela_error *error)
+{
+    const int before = config->event_count;
+    const tela_status status = fill_event(config, steering, step_s, error);
+    if (status != TELA_OK) cut_events(config, before);
+    return status;
+}
+
+tela_status tela_config_keep_events(tela_config *config, int count, double step_s,
+                                    tela_error *error)
+{
+    cut_events(config, count);
+    return tela_timeline_build(config, step_s, error);
+}
+
+void tela_config_write_action(const tela_config *config, int index, tela_text *yaml)
+{
+    const tela_setting *event = events_of(config->store->root)->children[index];
+    for (int row = TELA_EVENT_ROW_SET; row < event->count; row++) {
+        if (!event->children[row]->given) continue;
+        tela_text_format(yaml, "%s: ", event->children[row]->name);
+        tela_setting_write_inline(event->children[row], yaml);
+    }
+}
+
+static tela_status visit_live(const tela_setting *setting, tela_value_visitor *visit, void *user,
+                              tela_error *error)
+{
+    if (setting->param->type == TELA_PARAM_RECORD) {
+        for (int i = 0; i < setting->count; i++)
+            TELA_TRY(visit_live(setting->children[i], visit, user, error));
+        return TELA_OK;
+    }
+    if (!setting->live || !tela_setting_is_present(setting)) return TELA_OK;
+    tela_text yaml = {0};
+    char *value = NULL;
+    tela_setting_write_inline(setting, &yaml);
+    TELA_TRY(tela_text_finish(&yaml, &value, error));
+    const tela_status status = visit(user, tela_setting_path(setting, NULL).text, value, error);
+    tela_free(value);
+    return status;
+}
+
+static tela_status visit_after(const tela_editor *editor, const tela_config *config, int events,
+                               tela_value_visitor *visit, void *user)
+{
+    tela_setting *root = tela_setting_clone(editor->arena, config->store->root, NULL);
+    if (!root) return tela_out_of_memory(editor->error, "the live keys");
+    for (int place = 0; place < events; place++) {
+        const tela_setting *event = events_of(root)->children[config->events[place].index];
+        const tela_setting *changes = event->children[TELA_EVENT_ROW_SET];
+        for (int i = 0; i < changes->count; i++)
+            TELA_TRY(tela_setting_apply(editor, root, changes->children[i]->name,
+                                        changes->children[i]->value));
+    }
+    return visit_live(root, visit, user, editor->error);
+}
+
+tela_status tela_config_live_values(const tela_config *config, int events,
+                                    tela_value_visitor *visit, void *user, tela_error *error)
+{
+    tela_arena arena = {0};
+    const tela_editor editor = {.arena = &arena, .error = error, .during_run = true};
+    const tela_status status = visit_after(&editor, config, events, visit, user);
+    tela_arena_free(&arena);
+    return status;
 }

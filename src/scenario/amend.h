@@ -1,5 +1,5 @@
 /* Overrides of a run that is under way. Those of live keys must leave its past alone, so together
- * they become one more event. */
+ * they become one more event. So does steering, which scenario.h declares. */
 #ifndef TELA_SCENARIO_AMEND_H
 #define TELA_SCENARIO_AMEND_H
 

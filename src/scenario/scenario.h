@@ -35,6 +35,30 @@ int64_t tela_step_at(double time_s, double step_s);
 tela_status tela_config_check_past(const tela_config *earlier, const tela_config *config,
                                    int64_t steps, double step_s, tela_error *error);
 
+/* An event for a run that is under way. */
+typedef struct {
+    int64_t step;
+    const char *action;         /* "set" or one of the schema's acts; NULL for the whole event */
+    const tela_override *parts; /* keys below that, or NULL for all of it */
+    int count;
+} tela_steering;
+
+/* The first adds it after all others in the file, or else changes nothing. The second keeps the
+ * first `count` in the file. Both move `events` and their parameters, and nothing else. */
+tela_status tela_config_add_event(tela_config *config, const tela_steering *steering, double step_s,
+                                  tela_error *error);
+tela_status tela_config_keep_events(tela_config *config, int count, double step_s,
+                                    tela_error *error);
+
+/* Appends what event `index` of the file does, as YAML: "set: {virus.clearance: 0.01}". */
+void tela_config_write_action(const tela_config *config, int index, tela_text *yaml);
+
+/* Calls `visit` for each live key, with its value as YAML once `events` events have applied. */
+typedef tela_status tela_value_visitor(void *user, const char *key, const char *value,
+                                       tela_error *error);
+tela_status tela_config_live_values(const tela_config *config, int events,
+                                    tela_value_visitor *visit, void *user, tela_error *error);
+
 /* Appends YAML that gives the same config again, with every default filled in. */
 void tela_config_write(const tela_config *config, tela_text *yaml);
 

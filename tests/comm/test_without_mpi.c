@@ -18,7 +18,7 @@ static void it_refuses_to_be_one_of_several(void **unused)
 {
     (void)unused;
     for (int launcher = 0; launcher < TELA_COUNT(variables); launcher++) {
-        tela_launch launch;
+        tela_launch launch = {0};
         launched_as(launcher, "4", "3");
         assert_fails(tela_launch_join(&launch, &error), TELA_BAD_INPUT,
                      "started as 4 ranks, but this build has no MPI");

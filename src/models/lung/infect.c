@@ -64,3 +64,11 @@ tela_status lung_act(void *state, const tela_event *event, tela_error *error)
     return TELA_APPEND(&lung->infections, lung_event_region(&lung->anatomy, event), "the foci",
                        error);
 }
+
+bool lung_amend(void *state, int applied)
+{
+    lung_state *lung = state;
+    const tela_config *config = lung->config;
+    lung->params = applied > 0 ? config->events[applied - 1].params : config->params;
+    return true;
+}

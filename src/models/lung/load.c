@@ -149,8 +149,7 @@ static bool is_possible(lung_blood blood)
 tela_status lung_load(void *state, tela_moment moment, tela_source source, tela_error *error)
 {
     lung_state *lung = state;
-    const tela_config *config = lung->config;
-    lung->params = moment.events > 0 ? config->events[moment.events - 1].params : config->params;
+    (void)lung_amend(lung, moment.events);
     lung->steps = moment.steps;
     lung->world.rng.step = (uint32_t)moment.steps;
     for (lung->next_focus = 0; lung->next_focus < lung->anatomy.focus_count &&

@@ -101,6 +101,7 @@ tela_status lung_step_apart(lung_state *lung, int64_t steps, tela_error *error);
 
 /* infect.c */
 tela_status lung_act(void *state, const tela_event *event, tela_error *error);
+bool lung_amend(void *state, int applied);
 /* Wakes the tiles of this step's foci, and lists their sites. */
 tela_status lung_gather_foci(lung_state *lung, tela_error *error);
 tela_status lung_inoculate_foci(lung_state *lung, tela_error *error);

@@ -23,14 +23,17 @@ static tela_status start_chemicals(wound_state *wound, int events, const tela_ch
                                 &wound->anatomy, error);
 }
 
+static tela_span window_of(const wound_state *wound)
+{
+    const int move = wound_longest_move_ever(wound->config, &wound->anatomy);
+    return tela_partition_around(wound->partition, wound->partition->rank, 2 * move);
+}
+
 static void lay_out_box(wound_state *wound)
 {
-    const tela_partition *partition = wound->partition;
     const wound_anatomy *anatomy = &wound->anatomy;
-    const int move = wound_longest_move_ever(wound->config, anatomy);
-    const tela_span box = tela_own_box(partition),
-                    window = tela_partition_around(partition, partition->rank, 2 * move);
-    wound->world.plan = wound_plan_over(anatomy, window);
+    const tela_span box = tela_own_box(wound->partition);
+    wound->world.plan = wound_plan_over(anatomy, window_of(wound));
     wound->world.tiles = tela_tiles_over(box, anatomy->plan.dimensions);
     wound->world.keeps_plain = wound_keeps_plain(wound->config, anatomy);
     wound->capillary_patches = wound_capillaries_in(anatomy, box);
@@ -90,6 +93,15 @@ tela_status wound_start(void *state, tela_error *error)
     TELA_TRY(place_cells(wound, error));
     TELA_TRY(wound_cut_region(wound, &wound->anatomy.zone, params->wound.severity, true, error));
     return wound_add_row(wound, error);
+}
+
+bool wound_amend(void *state, int applied)
+{
+    wound_state *wound = state;
+    wound->params = wound_params_after(wound->config, applied - 1);
+    const tela_span window = window_of(wound);
+    return memcmp(&window, &wound->world.plan.window, sizeof window) == 0 &&
+           wound->world.keeps_plain == wound_keeps_plain(wound->config, &wound->anatomy);
 }
 
 void wound_destroy(void *state)

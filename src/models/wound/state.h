@@ -48,6 +48,7 @@ tela_status wound_create(const tela_context *context, void **state, tela_error *
 tela_status wound_start(void *state, tela_error *error);
 /* Drops any state, and builds a box with no cell, zone or chemical, as it stands at `moment`. */
 tela_status wound_start_empty(wound_state *wound, tela_moment moment, tela_error *error);
+bool wound_amend(void *state, int applied);
 void wound_destroy(void *state);
 
 /* step.c */

@@ -1,0 +1,297 @@
+/* What the server asks of the board, as the JSON of docs/view-api.md. A function that gives JSON
+ * gives NULL if memory runs out. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/c_locale.h"
+#include "core/clock.h"
+#include "models/panels.h"
+#include "run/board.h"
+#include "scenario/scenario.h"
+#include "view/members.h"
+
+enum { MOST_ROWS = 20000 };
+
+/* Takes `item`. If either is NULL, so is *array afterwards. */
+static void append(json_t **array, json_t *item)
+{
+    if (json_array_append_new(*array, item) == 0) return;
+    json_decref(*array);
+    *array = NULL;
+}
+
+/* Frees `text`. */
+static json_t *string_of(tela_text *text)
+{
+    json_t *string = text->failed ? NULL : json_string(text->data ? text->data : "");
+    tela_text_free(text);
+    return string;
+}
+
+/* ---- About ---- */
+
+static json_t *live_keys(const tela_schema *schema)
+{
+    tela_text text = {0};
+    const bool described = tela_schema_describe(schema, TELA_FORMAT_JSON, &text, NULL) == TELA_OK;
+    json_t *model = described ? json_loads(text.data, 0, NULL) : NULL;
+    tela_text_free(&text);
+    json_t *live = model ? json_array() : NULL;
+    const json_t *keys = json_object_get(model, "keys");
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        json_t *key = json_array_get(keys, i);
+        if (json_is_true(json_object_get(key, "live"))) append(&live, json_incref(key));
+    }
+    json_decref(model);
+    return live;
+}
+
+static void add_chart(json_t **charts, const tela_chart *chart, const tela_series *series)
+{
+    json_t *curves = json_array();
+    for (int i = 0; i < TELA_INKS && chart->curves[i].column; i++) {
+        const struct tela_chart_curve *curve = &chart->curves[i];
+        if (tela_series_find(series, curve->column) < 0) continue;
+        append(&curves, json_pack("{ss ss}", "column", curve->column, "label",
+                                  curve->label ? curve->label : chart->title));
+    }
+    if (curves && json_array_size(curves) == 0)
+        json_decref(curves);
+    else
+        append(charts, json_pack("{ss ss sb so}", "title", chart->title, "unit",
+                                 chart->unit ? chart->unit : "", "logarithmic", chart->logarithmic,
+                                 "curves", curves));
+}
+
+static json_t *charts_of(const tela_panels *panels, const tela_series *series)
+{
+    json_t *charts = json_array();
+    for (const tela_chart_group *group = panels ? panels->groups : NULL; group && group->charts;
+         group++)
+        for (const tela_chart *chart = group->charts; chart->title; chart++)
+            add_chart(&charts, chart, series);
+    return charts;
+}
+
+static json_t *gauge_of(const tela_scene *scene)
+{
+    if (!scene || !scene->gauge.column) return json_null();
+    return json_pack("{ss ss? sf ss?}", "column", scene->gauge.column, "label", scene->gauge.label,
+                     "scale", scene->gauge.scale, "unit", scene->gauge.unit);
+}
+
+json_t *tela_board_about(const tela_board *board, const tela_series *series)
+{
+    const tela_setup *setup = &board->setup;
+    const tela_schema *schema = &setup->model->schema;
+    const tela_panels *panels = setup->model->panels;
+    tela_text line = {0};
+    if (panels && panels->describe) panels->describe(setup->config, &setup->outline, &line);
+    json_t *acts = json_array();
+    for (const char *const *act = schema->acts; act && *act; act++)
+        append(&acts, json_string(*act));
+    return json_pack("{ss ss so ss si sb so so so so}", "model", schema->name, "title",
+                     panels ? panels->title : schema->name, "description", string_of(&line),
+                     "device", board->device.name, "ranks", board->device.comm->ranks, "live",
+                     board->live, "parameters", live_keys(schema), "acts", acts, "charts",
+                     charts_of(panels, series), "gauge", gauge_of(setup->model->scene));
+}
+
+/* ---- State ---- */
+
+static const char *status_of(const tela_board *board)
+{
+    if (board->rewind_to != TELA_NO_STEP) return "replaying";
+    if (board->ended) return board->failure.message[0] ? "failed" : "finished";
+    if (!board->live) return board->pause_at == TELA_PLAYING ? "running" : "paused";
+    if (board->done < board->runs.at[board->runs.count - 1].branched_at) return "replaying";
+    return board->done < board->pause_at ? "running" : "paused";
+}
+
+static int64_t rows_of(const tela_board *board, const tela_board_run *run)
+{
+    return run->values.count / (int64_t)json_array_size(board->columns);
+}
+
+/* A path that is not UTF-8 cannot be JSON, and is left null. */
+static json_t *runs_of(const tela_board *board)
+{
+    json_t *runs = json_array();
+    for (const tela_board_run *run = board->runs.at; run < board->runs.at + board->runs.count;
+         run++) {
+        const bool branch = run->parent >= 0;
+        const double at_s = branch ? (double)run->branched_at * board->setup.step_s : NAN;
+        append(&runs, json_pack("{so? so so sI}", "folder", json_string(run->folder.text), "parent",
+                                branch ? json_integer(run->parent) : json_null(), "branched_at_s",
+                                tela_json_number(at_s), "rows", (json_int_t)rows_of(board, run)));
+    }
+    return runs;
+}
+
+static tela_status add_value(void *values, const char *key, const char *value, tela_error *error)
+{
+    if (json_object_set_new(values, key, json_string(value)) == 0) return TELA_OK;
+    return tela_out_of_memory(error, "the live keys");
+}
+
+/* Those that the next step will have. */
+static json_t *values_of(const tela_board *board)
+{
+    const tela_config *config = board->setup.config;
+    int events = 0;
+    while (events < config->event_count &&
+           tela_setup_event_step(&board->setup, &config->events[events]) <= board->next_step)
+        events++;
+    json_t *values = json_object();
+    if (values && tela_config_live_values(config, events, add_value, values, NULL) == TELA_OK)
+        return values;
+    json_decref(values);
+    return NULL;
+}
+
+static json_t *events_of(const tela_config *config)
+{
+    json_t *events = json_array();
+    for (int i = 0; i < config->event_count; i++) {
+        tela_text text = {0};
+        tela_config_write_action(config, config->events[i].index, &text);
+        append(&events,
+               json_pack("{sf so}", "at_s", config->events[i].at, "text", string_of(&text)));
+    }
+    return events;
+}
+
+static json_t *state_of(const tela_board *board)
+{
+    const double step_s = board->setup.step_s;
+    json_t *moments = json_array();
+    for (int64_t i = 0; i < board->moments.count; i++)
+        append(&moments, json_real((double)board->moments.at[i] * step_s));
+    const char *status = status_of(board);
+    const bool moves = strcmp(status, "running") == 0 || strcmp(status, "replaying") == 0;
+    json_t *failure = board->failure.message[0] ? json_string(board->failure.message) : NULL;
+    return json_pack(
+        "{ss so? sI sI sf sf sf so sf sI so so so so}", "status", status, "error", failure, "step",
+        (json_int_t)board->done, "steps", (json_int_t)board->steps, "time_s",
+        (double)board->done * step_s, "duration_s", (double)board->steps * step_s, "step_s", step_s,
+        "pace", tela_json_number(board->pace), "speed", moves ? board->speed : 0, "run",
+        (json_int_t)board->runs.count - 1, "runs", runs_of(board), "values", values_of(board),
+        "events", events_of(board->setup.config), "moments", moments);
+}
+
+/* For a frame, which shows the step that the renderer's copy was made at. */
+static json_t *moment_of(const tela_board *board, json_int_t step)
+{
+    return json_pack("{sI sI sf}", "run", (json_int_t)board->runs.count - 1, "step", step, "time_s",
+                     (double)step * board->setup.step_s);
+}
+
+/* ---- Series and values. Both let go of the lock for a while. ---- */
+
+static json_t *table_of(const double *values, int64_t count, int64_t columns)
+{
+    json_t *rows = json_array();
+    for (int64_t i = 0; rows && i < count; i++) {
+        json_t *row = json_array();
+        for (int64_t column = 0; column < columns; column++)
+            append(&row, tela_json_number(*values++));
+        append(&rows, row);
+    }
+    return rows;
+}
+
+static tela_status answer_series(tela_board *board, const json_t *request, json_t **reply,
+                                 tela_error *error)
+{
+    json_int_t index = board->runs.count - 1, from = 0;
+    if (request && json_unpack((json_t *)request, "{s?I s?I}", "run", &index, "from", &from) != 0)
+        return tela_fail(error, TELA_BAD_INPUT, "\"run\" and \"from\" are whole numbers");
+    if (index < 0 || index >= board->runs.count || from < 0)
+        return tela_fail(error, TELA_BAD_INPUT, "give a run from 0 to %d, and a row from 0 up",
+                         (int)board->runs.count - 1);
+    const tela_board_run *run = &board->runs.at[index];
+    const int64_t columns = (int64_t)json_array_size(board->columns);
+    const int64_t count = (int64_t)fmax(fmin((double)(rows_of(board, run) - from), MOST_ROWS), 0);
+    const size_t bytes = (size_t)(count * columns) * sizeof(double);
+    double *copy = calloc(bytes + sizeof(double), 1);
+    if (!copy) return tela_out_of_memory(error, "the series");
+    if (count > 0) memcpy(copy, run->values.at + from * columns, bytes);
+
+    tela_board_unlock(board);
+    *reply = json_pack("{sI so sI so}", "run", index, "columns", json_deep_copy(board->columns),
+                       "from", from, "rows", table_of(copy, count, columns));
+    free(copy);
+    tela_board_lock(board);
+    return TELA_OK;
+}
+
+static tela_status answer_values(tela_board *board, const json_t *request, json_t **reply,
+                                 tela_error *error)
+{
+    tela_board_reading reading = {.status = TELA_OK};
+    for (int axis = 0; axis < 3; axis++) {
+        const json_t *item = json_array_get(json_object_get(request, "point"), (size_t)axis);
+        const int64_t at = json_is_integer(item) ? json_integer_value(item) : -1;
+        if (at < 0 || at >= board->setup.outline.lattice.size[axis])
+            return tela_fail(error, TELA_BAD_INPUT, "that is not a point of the lattice");
+        reading.point.from[axis] = at;
+        reading.point.to[axis] = at + 1;
+    }
+    *reply = reading.values = json_object();
+    if (!*reply) return tela_out_of_memory(error, "a point's values");
+    while (!reading.done && !board->closing) {
+        if (!board->reading) {
+            board->reading = &reading;
+            board->news = true;
+            (void)pthread_cond_broadcast(&board->changed);
+        }
+        (void)pthread_cond_wait(&board->changed, &board->lock);
+    }
+    if (board->reading == &reading) board->reading = NULL;
+    if (!reading.done) return tela_fail(error, TELA_BAD_INPUT, "the viewer is closing");
+    if (reading.status != TELA_OK && error) *error = reading.error;
+    return reading.status;
+}
+
+/* ---- Any question ---- */
+
+static tela_status answer(tela_board *board, tela_question question, const json_t *request,
+                          json_t **reply, tela_error *error)
+{
+    const json_t *moment = json_object_get(request, "moment");
+    int64_t step = 0;
+    board->asked_s = tela_clock_s();
+    switch (question) {
+    case TELA_ASK_ABOUT: *reply = json_deep_copy(board->about); break;
+    case TELA_ASK_STATE:
+        *reply = moment ? moment_of(board, json_integer_value(moment)) : state_of(board);
+        break;
+    case TELA_ASK_SERIES: TELA_TRY(answer_series(board, request, reply, error)); break;
+    case TELA_ASK_VALUES: TELA_TRY(answer_values(board, request, reply, error)); break;
+    case TELA_ASK_COMMAND:
+        TELA_TRY(tela_board_command(board, request, &step, error));
+        board->news = true;
+        (void)pthread_cond_broadcast(&board->changed);
+        *reply = json_pack("{sI}", "step", (json_int_t)step);
+        break;
+    }
+    return *reply ? TELA_OK : tela_out_of_memory(error, "a reply");
+}
+
+tela_status tela_board_answer(void *context, tela_question question, const json_t *request,
+                              json_t **reply, tela_error *error)
+{
+    tela_board *board = context;
+    *reply = NULL;
+    tela_locale locale;
+    TELA_TRY(tela_locale_enter(&locale, error));
+    tela_board_lock(board);
+    const tela_status status = answer(board, question, request, reply, error);
+    tela_board_unlock(board);
+    if (status != TELA_OK) {
+        json_decref(*reply);
+        *reply = NULL;
+    }
+    return tela_locale_leave(locale, status);
+}
