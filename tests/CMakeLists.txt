@@ -34,6 +34,6 @@ function(tela_ranks_test name library)
   endforeach()
 endfunction()
 
-foreach(folder core comm device scenario formats space models/lung models/wound run)
+foreach(folder core comm device scenario formats space models/lung models/wound view run)
   add_subdirectory(${folder})
 endforeach()
