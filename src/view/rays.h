@@ -112,7 +112,7 @@ TELA_RULE float tela_height_at(const tela_casting *job, tela_place place)
 /* `normal` need not be a unit vector, and may point either way. */
 TELA_RULE float tela_lighting(const tela_casting *job, tela_place normal)
 {
-    return 0.5F + 0.62F * fabsf(tela_dot(normal, job->lamp)) / sqrtf(tela_dot(normal, normal));
+    return 0.66F + 0.42F * fabsf(tela_dot(normal, job->lamp)) / sqrtf(tela_dot(normal, normal));
 }
 
 /* ---- Balls ---- */
@@ -162,7 +162,7 @@ TELA_RULE void tela_splat_row(const tela_splatting *job, int64_t row)
     tela_point point = tela_mesh_point(mesh, 0, y, z);
     point.x = casting->shown.from[0];
     if (!tela_span_holds(&casting->shown, point)) return;
-    const float radius = tela_maxf(0.55F * sqrtf((float)mesh->stride), 0.5F * casting->pixel);
+    const float radius = tela_maxf(0.48F * sqrtf((float)mesh->stride), 0.5F * casting->pixel);
     for (int x = 0; x < mesh->count[0]; x++) {
         const float value = plate->values[row * mesh->count[0] + x];
         const int code = value > 0 ? tela_shown_code(stain, value) : -1;

@@ -57,8 +57,7 @@ static tela_status paint_together(tela_renderer *renderer, const tela_framing *f
     TELA_TRY(tela_device_enter(renderer->device, error));
     TELA_TRY(tela_paint(renderer, framing, &casting, &made->notes, error));
     TELA_TRY(tela_composite(renderer->device, &casting, made->pixels, &depth, error));
-    const float inwards = casting.flat_axis < 0 ? 0.25F : 0; /* of a ball's surface */
-    made->first = tela_towards(tela_origin_of(&casting, 0, 0), casting.forward, depth + inwards);
+    made->first = tela_towards(tela_origin_of(&casting, 0, 0), casting.forward, depth);
     return TELA_OK;
 }
 

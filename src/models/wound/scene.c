@@ -10,9 +10,9 @@ static void stain_matrix(tela_look *look)
     static const struct {
         tela_colour colour;
         double high;
-    } stains[PROTEINS] = {[COLLAGEN] = {0xff0000, 1.25},
-                          [ELASTIN] = {0x00ff00, 1.75},
-                          [HYALURONAN] = {0x0000ff, 1.75}};
+    } stains[PROTEINS] = {[COLLAGEN] = {0xff0000, 1.35},
+                          [ELASTIN] = {0x00ff00, 1.85},
+                          [HYALURONAN] = {0x0000ff, 1.85}};
     for (int protein = 0; protein < PROTEINS; protein++)
         look->layers[FIELD_PROTEINS + protein] = (tela_layer){.shown = true,
                                                               .opacity = 0.75,
@@ -39,7 +39,7 @@ static void stain_the_rest(tela_look *look)
     layers[FIELD_TISSUE].opacity = 0.65;
     layers[FIELD_PLATELETS].code_colours[1] = 0x8e1428;
     layers[FIELD_FRAGMENTS].code_colours[1] = 0xd8ae5e;
-    for (int chemical = 0; chemical < CHEMICALS; chemical++) layers[chemical].opacity = 0.3;
+    for (int chemical = 0; chemical < CHEMICALS; chemical++) layers[chemical].opacity = 0.4;
 }
 
 static void open_on_wound(const tela_config *config, const tela_outline *outline, tela_look *look)
