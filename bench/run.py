@@ -4,6 +4,7 @@ import argparse
 from dataclasses import dataclass
 
 import ranks
+import view
 from measure import Device, cost_of, devices, memory_label, time_label
 
 
@@ -118,6 +119,8 @@ def main() -> None:
                 print(row_of(case, device), flush=True)
         if not arguments.short:
             ranks.report(device.kind, arguments.match)
+        if not arguments.short and arguments.match in "wound/human":
+            view.report(device.kind)
 
 
 if __name__ == "__main__":

@@ -206,7 +206,7 @@ static void devices_and_ranks_agree(void **state)
 {
     const tela_options options = *(const tela_options *)*state;
     tela_device_close(open_or_skip(&options));
-    const double tolerance = launch.ranks > 1 ? 0.02 * 255 : 0.5;
+    const double tolerance = launch.ranks > 1 ? 3 : 0.5;
     for (int sheet = 0; sheet < 2; sheet++) {
         const char *yaml = sheet ? small_lung : small_wound;
         studio *alone = open_studio(yaml, sheet ? 60 : 20, one_thread),

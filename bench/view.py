@@ -1,0 +1,152 @@
+"""Times the viewer on the human fold, as a client that orbits it over loopback."""
+
+import argparse
+import copy
+import http.client
+import json
+import math
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from measure import PROGRAM, cost_of, example_file, print_row, print_table, time_label
+
+# Long enough for hundreds of frames.
+DURATIONS = {"cpu": "2d", "cuda": "70d"}
+SIZE = {"width": 1280, "height": 720}
+CHEMICALS = 8
+
+
+class Client:
+    def __init__(self, port: int, token: str) -> None:
+        self.port, self.token = port, token
+        self.connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def request(self, route: str, body: object = None) -> tuple[str, bytes]:
+        """Gives a frame's notes, and the content."""
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body))
+        self.connection.request(method, f"/api/{route}", data, headers)
+        reply = self.connection.getresponse()
+        content = reply.read()
+        if reply.status != 200:
+            raise RuntimeError(content.decode())
+        return reply.getheader("Tela-Frame", "{}"), content
+
+    def ask(self, route: str, body: object = None) -> Any:
+        return json.loads(self.request(route, body)[1])
+
+    def frame(self, look: Any, draft: bool) -> Any:
+        return json.loads(self.request("frame", {"look": look, "draft": draft, **SIZE})[0])
+
+
+@contextmanager
+def paused_fold(device: str) -> Iterator[Client]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(PROGRAM), "run", str(example_file("wound/human")), f"--out={folder}"]
+        command += [f"--device={device}", f"--set=duration={DURATIONS[device]}", "--quiet"]
+        command += ["--set=output.fields=never", "--view=0", "--paused", "--stay"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                urls = (re.search(r":(\d+)/\?token=(\w+)", line) for line in process.stderr or [])
+                found = next(url for url in urls if url)
+                yield Client(int(found[1]), found[2])
+            finally:
+                process.terminate()
+
+
+def turned(look: Any, angle: float) -> Any:
+    """About x, which is the wound's zenith."""
+    look = copy.deepcopy(look)
+    cos, sin = math.cos(angle), math.sin(angle)
+    for name in ("forward", "up"):
+        x, y, z = look["camera"][name]
+        look["camera"][name] = [x, cos * y - sin * z, sin * y + cos * z]
+    return look
+
+
+@dataclass
+class Watch:
+    running_s: float = 0
+    frames: list[Any] = field(default_factory=list)
+    acknowledged_s: list[float] = field(default_factory=list)
+    over: bool = False
+
+
+def orbit(first: Client, look: Any, watch: Watch) -> None:
+    client = Client(first.port, first.token)
+    while not watch.over:
+        watch.frames.append(client.frame(turned(look, math.sin(time.monotonic())), draft=True))
+
+
+def watch_run(device: str, chemicals: int) -> Watch:
+    """With no chemicals, nobody looks."""
+    watch = Watch()
+    with paused_fold(device) as client, ThreadPoolExecutor() as pool:
+        look = client.ask("about")["look"]
+        for layer in look["layers"][:CHEMICALS]:
+            layer["shown"] |= chemicals == CHEMICALS
+        while chemicals and not client.frame(look, draft=False)["settled"]:
+            time.sleep(0.05)
+        started = time.monotonic()
+        client.ask("command", {"do": "play"})
+        orbits = [pool.submit(orbit, client, look, watch) for _ in range(2 if chemicals else 0)]
+        try:
+            while (state := client.ask("state"))["step"] < state["steps"]:
+                before = time.monotonic()
+                client.ask("command", {"do": "pace", "pace": None})
+                watch.acknowledged_s.append(time.monotonic() - before)
+                time.sleep(0.1)
+            watch.running_s = time.monotonic() - started
+        finally:
+            watch.over = True
+        for each in orbits:
+            each.result()
+    return watch
+
+
+def time_letting_go(device: str) -> float:
+    """The longest wait for a full picture after a drag, while the run goes on."""
+    waits = []
+    with paused_fold(device) as client:
+        look = client.ask("about")["look"]
+        client.ask("command", {"do": "play"})
+        for turn in range(8):
+            for nudge in range(10):
+                client.frame(turned(look, 0.2 * turn + 0.02 * nudge), draft=True)
+            before = time.monotonic()
+            client.frame(turned(look, 0.2 * (turn + 1)), draft=False)
+            waits.append(time.monotonic() - before)
+    return max(waits)
+
+
+def report(device: str) -> None:
+    alone = cost_of("wound/human", device, f"--set=duration={DURATIONS[device]}").stepping_s
+    headings = ("frames a second", "drawing", "copies a second", "run's speed", "copy's error")
+    print_table("chemicals", *headings, "slowest command")
+    for chemicals in (0, 1, CHEMICALS):
+        watch = watch_run(device, chemicals)
+        frames = watch.frames
+        print_row(
+            chemicals or "no client",
+            f"{len(frames) / watch.running_s:.1f}",
+            f"{statistics.median(each['render_ms'] for each in frames):.1f} ms" if frames else "",
+            f"{len({each['version'] for each in frames}) / watch.running_s:.1f}",
+            f"{alone / watch.running_s:.0%}",
+            f"{max(each['reduction_error'] or 0 for each in frames):.2%}" if frames else "",
+            time_label(max(watch.acknowledged_s)),
+        )
+    print(f"\nA full picture after a drag takes at most {time_label(time_letting_go(device))}.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("device", choices=DURATIONS)
+    report(parser.parse_args().device)
