@@ -274,7 +274,8 @@ static void tell_of_the_end(tela_run_state *run, tela_status status, char **text
         tela_board_lock(board);
         board->failure = *error;
         tela_board_unlock(board);
-        if (view->stay) tela_warn(run->sim->setup.device, "%s", error->message);
+        if (view->stay || run->watch->next.branches)
+            tela_warn(run->sim->setup.device, "%s", error->message);
     }
 }
 

@@ -16,7 +16,9 @@ from folders import SMALL, assert_same_results, checkpoint, files_in, pictures_i
 
 Start = Callable[..., Viewer]
 
-each_model = pytest.mark.parametrize("model", SMALL)
+each_model = pytest.mark.parametrize(
+    "model", ["wound", pytest.param("lung", marks=pytest.mark.slow)]
+)
 
 HOUR = {"wound": 2, "lung": 60}  # in steps
 CHANGES = {
@@ -162,7 +164,7 @@ def steer(view: Viewer, model: str) -> None:
     assert act(view) == 9 * HOUR[model] + 1
 
 
-@each_model
+@pytest.mark.parametrize("model", SMALL)
 def test_a_steered_run_is_repeated_by_its_scenario(
     viewer: Start, tela: Tela, model: str, device: str
 ) -> None:
@@ -203,6 +205,7 @@ def test_an_act_on_a_moving_run_comes_at_the_step_acknowledged(viewer: Start, te
     assert np.flatnonzero(virions)[0] == step + 1
 
 
+@pytest.mark.slow
 @each_model
 def test_steering_outlasts_a_stop(viewer: Start, tela: Tela, model: str) -> None:
     view = paused(viewer, tela, model)
@@ -272,7 +275,10 @@ def test_a_refusal_leaves_the_run_as_it_was(viewer: Start, tela: Tela) -> None:
 # ---- Rewinding ----
 
 
-def rewind_twice(view: Viewer, tela: Tela, model: str) -> None:
+@pytest.mark.slow
+@each_model
+def test_a_rewind_branches(viewer: Start, tela: Tela, model: str) -> None:
+    view = paused(viewer, tela, model)
     hour, folder = HOUR[model], tela.scratch / "steered"
     steer(view, model)
     go_to(view, 16 * hour)
@@ -299,9 +305,40 @@ def rewind_twice(view: Viewer, tela: Tela, model: str) -> None:
     assert tela.resume(folder).summary["resumed_at_step"] == 16 * hour
 
 
-@each_model
-def test_a_rewind_branches(viewer: Start, tela: Tela, model: str) -> None:
-    rewind_twice(paused(viewer, tela, model), tela, model)
+def test_a_branch_has_its_own_inputs(viewer: Start, tela: Tela) -> None:
+    cells = tela.scratch / "cells"
+    cells.mkdir()
+    for name, voxels in {"alveolus.dat": range(600), "bronchiole.dat": range(600, 700)}.items():
+        np.array([40, 30, 1, *voxels], dtype=np.int32).tofile(cells / name)
+    config = tela.scratch / "a.config"
+    config.write_text(
+        "dim = 40 30 1\ntimesteps = 20\nlung-model = cells\ninfection-coords = 5,5,0,0\n"
+    )
+    view = viewer("run", config, "--out=first", "--stay", "--threads=1")
+    view.wait_for(status="finished")
+    shutil.rmtree(cells)
+    view.do("rewind", time_s=600, play=True)
+    view.wait_for(status="finished", run=1)
+    assert view.stop() == 0
+    branch = (tela.scratch / "first/branches/1").rename(tela.scratch / "branch")
+    assert_same_results(branch, tela.scratch / "first")
+    shutil.rmtree(tela.scratch / "first")
+    assert (
+        tela.run(branch / "scenario.yaml").summary["results"] == Run.read(branch).summary["results"]
+    )
+
+
+def test_a_run_that_has_failed_can_be_rewound(viewer: Start, tela: Tela) -> None:
+    view = paused(viewer, tela, "wound")
+    (tela.scratch / "steered/checkpoints").touch()  # so that none can be written
+    view.do("play")
+    state = view.wait_for(status="failed", step=15)
+    assert "checkpoints" in state["error"]
+    (tela.scratch / "steered/checkpoints").unlink()
+    view.do("rewind", time_s=3600, play=True)
+    view.wait_for(status="finished", run=1, error=None)
+    assert view.stop() == 0
+    assert state["error"] in view.output
 
 
 # ---- Ranks ----
@@ -323,8 +360,9 @@ def test_ranks_are_steered_and_rewound_together(viewer: Start, tela: Tela, model
     view.wait_for(status="finished", run=2)
     assert view.stop() == 0, view.output
     folder = tela.scratch / "steered"
-    assert_repeated_by_its_scenario(tela, folder / "branches/2")
-    for stopped in (folder, folder / "branches/1"):
+    branches = (folder / "branches").rename(tela.scratch / "branches")
+    assert_repeated_by_its_scenario(tela, branches / "2")
+    for stopped in (folder, branches / "1"):
         assert_same_results(tela.resume(stopped).folder, tela.run(stopped / "scenario.yaml").folder)
 
 
