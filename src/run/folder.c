@@ -86,6 +86,13 @@ tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error 
     return open_folder(folder, error);
 }
 
+tela_status tela_folder_create(const char *path, tela_folder *folder, tela_error *error)
+{
+    TELA_TRY(name_folder(path, folder, error));
+    TELA_TRY(make_folders(folder, error));
+    return open_folder(folder, error);
+}
+
 static tela_status lock_folder(tela_folder *folder, tela_error *error)
 {
     TELA_TRY(open_folder(folder, error));

@@ -38,6 +38,9 @@ typedef struct {
  * tela_folder_release even after a failure. */
 tela_status tela_folder_claim(const char *path, bool force, tela_folder *folder, tela_error *error);
 
+/* Makes a folder for other files than a run's, if need be, and opens it. *folder is as above. */
+tela_status tela_folder_create(const char *path, tela_folder *folder, tela_error *error);
+
 /* Opens a folder only to read it. *folder is as above. */
 tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error *error);
 

@@ -126,23 +126,24 @@ const tela_series *tela_replay_series(const tela_replay *replay)
     return &replay->series;
 }
 
-/* The camera closes in as far as the longest side has shrunk. */
+/* The camera moves only to close in on what is left, or if it would miss it. */
 static void cut_to(tela_look *look, tela_box hull)
 {
-    int64_t longest = 1, longest_left = 1;
+    const tela_camera opening = look->camera;
+    bool shrinks = false, misses = false;
     for (int axis = 0; axis < 3; axis++) {
         int64_t *from = &look->cut.from[axis], *to = &look->cut.to[axis];
-        const int64_t side = *to - *from;
         const bool apart = *to <= hull.from[axis] || *from >= hull.to[axis];
+        shrinks = shrinks || *from < hull.from[axis] || *to > hull.to[axis];
         if (apart || *from < hull.from[axis]) *from = hull.from[axis];
         if (apart || *to > hull.to[axis]) *to = hull.to[axis];
-        if (apart || *to - *from != side) look->camera.target[axis] = (double)(*from + *to) / 2;
+        misses =
+            misses || opening.target[axis] < (double)*from || opening.target[axis] > (double)*to;
         if (axis == look->slice_axis && (look->slice_at < *from || look->slice_at >= *to))
             look->slice_at = (*from + *to) / 2;
-        if (side > longest) longest = side;
-        if (*to - *from > longest_left) longest_left = *to - *from;
     }
-    look->camera.span *= (double)longest_left / (double)longest;
+    tela_look_at(look, look->cut);
+    if (!shrinks || (!misses && look->camera.span > opening.span)) look->camera = opening;
 }
 
 tela_look tela_replay_look(const tela_replay *replay)

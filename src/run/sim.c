@@ -27,6 +27,7 @@ tela_status tela_sim_prepare(const tela_scenario *scenario, const tela_options *
 {
     tela_sim *made = *sim = calloc(1, sizeof *made);
     if (!made) return tela_out_of_memory(error, "the simulation");
+    if (options) made->options = *options;
     tela_status status = tela_setup_open(scenario, options, &made->setup, error);
     if (status == TELA_OK) {
         status =

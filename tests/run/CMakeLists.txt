@@ -1,4 +1,5 @@
 tela_test(report tela_run)
+tela_test(report_still tela_run)
 tela_test(progress tela_run ${PROJECT_SOURCE_DIR}/src/cli/progress.c)
 tela_test(run tela_run toy.c)
 tela_test(sim tela_run toy.c)

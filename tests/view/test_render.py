@@ -205,3 +205,14 @@ def test_a_damaged_snapshot_is_named(tela: Tela, folder: Path) -> None:
     assert f'{last}" is damaged' in refusal and "cannot read cells" in refusal
     last.write_bytes(last.read_bytes()[:5000])
     assert f'{last}" is damaged' in tela.refusal("render", folder)
+
+
+def test_cropping_never_takes_the_camera_closer_than_what_is_left(tela: Tela) -> None:
+    long = ("tissue.size=[0.6 mm, 9 mm, 0.6 mm]", "duration=1 h", "output.fields=end")
+    region = "{box: {from: [0 mm, 3.5 mm, 0 mm], to: [0.6 mm, 5.5 mm, 0.6 mm]}}"
+    whole, cropped = (
+        frames_of(tela, tela.run(BLOCK, *long, f"output.region={shape}").folder)[0]
+        for shape in ("all", region)
+    )
+    wound = np.s_[70:110, 140:170]
+    assert np.abs(whole - cropped)[wound].mean() < 0.1 * whole[wound].std()
