@@ -1,4 +1,5 @@
 // The orthographic camera. Offsets are from the picture's centre, right and up, in its heights.
+import { byId } from "./dom.js?token={{token}}";
 import { copy, store } from "./store.js?token={{token}}";
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -46,7 +47,10 @@ export function zoom(factor, x = 0, y = 0) {
 }
 
 export function resetCamera() {
+  const { clientWidth: width, clientHeight: height } = byId("picture");
   store.look.camera = copy(store.about.look.camera);
+  // The opening look is framed for a wide picture, and an upright one would lose its sides.
+  store.look.camera.span *= Math.max(((isSheet() ? 1 : 1.3) * height) / width, 1);
   // From straight above, a surface plot would look like the heat map.
   if (store.look.relief > 0 && !(store.about.look.relief > 0)) orbit(0.35, -0.95);
 }

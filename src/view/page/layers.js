@@ -74,15 +74,20 @@ function row(layer) {
         ...(layer.draw === "volume" ? [colouring(layer), ...range(layer)] : codes(layer)))));
 }
 
+/** Those that the model opens with come first, in an order that no click changes. */
+const listed = () => [true, false].flatMap((shown) =>
+  store.look.layers.filter((_, i) => store.about.look.layers[i].shown === shown));
+
 function paintRamps() {
+  const layers = listed();
   byId("panel-layers").querySelectorAll(".ramp").forEach((ramp, i) => {
-    ramp.style.background = gradient(store.look.layers[i]);
+    ramp.style.background = gradient(layers[i]);
   });
 }
 
 export function startLayers() {
   const list = make("div");
-  const build = () => list.replaceChildren(...store.look.layers.map(row));
+  const build = () => list.replaceChildren(...listed().map(row));
   const onclick = () => {
     store.look.layers = copy(store.about.look.layers);
     build();

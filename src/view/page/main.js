@@ -1,4 +1,5 @@
 // Learns what is being run, then starts each part of the page.
+import { resetCamera } from "./camera.js?token={{token}}";
 import { startCharts } from "./charts.js?token={{token}}";
 import { followState, insist } from "./connection.js?token={{token}}";
 import { startCut } from "./cut.js?token={{token}}";
@@ -32,12 +33,14 @@ async function start() {
   startTheme();
   const about = await insist("about");
   const state = await insist("state");
-  const look = { ...(recall("look") || copy(about.look)), theme: document.documentElement.dataset.theme };
+  const kept = recall("look");
+  const look = { ...(kept || copy(about.look)), theme: document.documentElement.dataset.theme };
   Object.assign(store, { about, state, look });
   introduce(about);
   const parts = [startTabs, startKeys, startLegend, startLayers, startCut, startSeries, startCharts,
     startSpot, startTimeline, startTransport, startGestures, startFrames];
   for (const part of parts) part();
+  if (!kept) resetCamera();
   if (about.live) startParameters();
   await followState();
 }

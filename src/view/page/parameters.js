@@ -42,7 +42,9 @@ function row(parameter) {
       refuse(explain(error));
     }
   };
-  input.onkeydown = (event) => event.key === "Escape" && show(store.state.values[key]);
+  input.onkeydown = (event) => {
+    if (event.key === "Escape") show(store.state.values[key]);
+  };
   return { key, element, follow: whenChanged(show), text: `${key} ${help}`.toLowerCase() };
 }
 

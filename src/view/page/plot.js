@@ -55,7 +55,8 @@ export function drawPlot(canvas, plot) {
   Object.assign(pen, { font: `11px ${style.fontFamily}`, fillStyle: colour("soft"), textAlign: "right" });
   for (const mark of marks) {
     stroke(pen, [[left, y(mark)], [right, y(mark)]], colour("grid"));
-    pen.fillText(number(mark), left - 5, y(mark) + 4);
+    const power = plot.logarithmic && mark >= 1000;
+    pen.fillText(power ? `1e${Math.round(Math.log10(mark))}` : number(mark), left - 5, y(mark) + 4);
   }
   pen.textAlign = "center";
   for (const { at, label } of timeTicks(plot.total, 6)) pen.fillText(label, x(at), height - 4);
