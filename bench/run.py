@@ -4,8 +4,9 @@ import argparse
 from dataclasses import dataclass
 
 import ranks
-import view
 from measure import Device, cost_of, devices, memory_label, time_label
+
+import view
 
 
 @dataclass(frozen=True)

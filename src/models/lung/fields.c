@@ -4,7 +4,7 @@
 
 static const char *const state_codes[] = {"no cell",   "healthy", "incubating", "expressing",
                                           "apoptotic", "dead",    NULL};
-static const char *const t_cell_codes[] = {"none", "a T cell", NULL};
+static const char *const t_cell_codes[] = {"none", "T cell", NULL};
 
 const tela_field lung_fields[FIELDS] = {
     [VIRIONS] = {"virions", "", "virions in the voxel"},

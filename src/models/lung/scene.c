@@ -21,6 +21,7 @@ static void open_on_lesions(const tela_config *config, const tela_outline *outli
     if (!sheet) cells->shown_codes &= ~(1U << HEALTHY);
     virions->map = TELA_MAP_ICE;
     virions->log = true;
+    virions->low = 0.01; /* or the traces of a cleared infection would fill the scale */
     virions->opacity = sheet ? 0.55 : 0.22;
     look->layers[CHEMOKINE].map = TELA_MAP_SEA;
     look->layers[CHEMOKINE].opacity = virions->opacity;
