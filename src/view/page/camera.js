@@ -50,7 +50,7 @@ export function resetCamera() {
   const { clientWidth: width, clientHeight: height } = byId("picture");
   store.look.camera = copy(store.about.look.camera);
   // The opening look is framed for a wide picture, and an upright one would lose its sides.
-  store.look.camera.span *= Math.max(((isSheet() ? 1 : 1.3) * height) / width, 1);
+  store.look.camera.span *= Math.max(((isSheet() ? 1 : 1.5) * height) / width, 1);
   // From straight above, a surface plot would look like the heat map.
   if (store.look.relief > 0 && !(store.about.look.relief > 0)) orbit(0.35, -0.95);
 }

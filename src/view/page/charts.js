@@ -65,7 +65,7 @@ function sample(dashes) {
 function listBranches() {
   const entries = store.state.runs.map(({ folder, branched_at_s: at }, run) =>
     make(run === store.state.run ? "li.current" : "li", { title: folder || "" }, sample(dashesOf(run)),
-      (folder || `run ${run}`).replace(/.*\/(?=.)/, "") + (run ? `, from ${duration(at)}` : "")));
+      run ? `branch ${run}, from ${duration(at)}` : (folder || "first run").replace(/.*\/(?=.)/, "")));
   byId("branches").replaceChildren(...(entries.length > 1 ? entries : []));
 }
 

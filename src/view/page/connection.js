@@ -47,9 +47,13 @@ export async function followState() {
   }
 }
 
-/** Sends a command, and throws if it is refused. */
+let previous = Promise.resolve();
+
+/** Sends a command, and throws if it is refused. Each waits its turn, so none overtakes another. */
 export async function send(order) {
-  const answer = await ask("command", order);
+  const reply = previous.then(() => ask("command", order));
+  previous = Promise.allSettled([reply]);
+  const answer = await reply;
   wake();
   return answer;
 }

@@ -30,6 +30,8 @@ function placeRing() {
 export function closeSpot() {
   if (byId("spot").contains(document.activeElement)) byId("picture").focus();
   spot = null;
+  // A reading that is still on its way must not open it again.
+  picks++;
   placeRing();
 }
 
