@@ -22,6 +22,9 @@ from measure import PROGRAM, cost_of, example_file, print_row, print_table, time
 DURATIONS = {"cpu": "2d", "cuda": "70d"}
 SIZE = {"width": 1280, "height": 720}
 CHEMICALS = 8
+IN_FLIGHT = 2
+# A page asks for no more frames than its screen shows.
+SCREEN_HZ = 75
 
 
 class Client:
@@ -80,13 +83,15 @@ class Watch:
     over: bool = False
 
 
-def orbit(first: Client, look: Any, watch: Watch) -> None:
+def orbit(first: Client, look: Any, watch: Watch, period_s: float) -> None:
     client = Client(first.port, first.token)
     while not watch.over:
-        watch.frames.append(client.frame(turned(look, math.sin(time.monotonic())), draft=True))
+        asked = time.monotonic()
+        watch.frames.append(client.frame(turned(look, math.sin(asked)), draft=True))
+        time.sleep(max(0.0, asked + period_s - time.monotonic()))
 
 
-def watch_run(device: str, chemicals: int) -> Watch:
+def watch_run(device: str, chemicals: int, screen_hz: float) -> Watch:
     """With no chemicals, nobody looks."""
     watch = Watch()
     with paused_fold(device) as client, ThreadPoolExecutor() as pool:
@@ -97,7 +102,10 @@ def watch_run(device: str, chemicals: int) -> Watch:
             time.sleep(0.05)
         started = time.monotonic()
         client.ask("command", {"do": "play"})
-        orbits = [pool.submit(orbit, client, look, watch) for _ in range(2 if chemicals else 0)]
+        orbits = [
+            pool.submit(orbit, client, look, watch, IN_FLIGHT / screen_hz)
+            for _ in range(IN_FLIGHT if chemicals else 0)
+        ]
         try:
             while (state := client.ask("state"))["step"] < state["steps"]:
                 before = time.monotonic()
@@ -130,12 +138,13 @@ def time_letting_go(device: str) -> float:
 def report(device: str) -> None:
     alone = cost_of("wound/human", device, f"--set=duration={DURATIONS[device]}").stepping_s
     headings = ("frames a second", "drawing", "copies a second", "run's speed", "copy's error")
-    print_table("chemicals", *headings, "slowest command")
-    for chemicals in (0, 1, CHEMICALS):
-        watch = watch_run(device, chemicals)
+    print_table("chemicals", "screen", *headings, "slowest command")
+    for chemicals, screen_hz in ((0, 1), (1, SCREEN_HZ), (CHEMICALS, SCREEN_HZ), (1, math.inf)):
+        watch = watch_run(device, chemicals, screen_hz)
         frames = watch.frames
         print_row(
             chemicals or "no client",
+            "" if not chemicals else "no limit" if screen_hz == math.inf else f"{screen_hz} Hz",
             f"{len(frames) / watch.running_s:.1f}",
             f"{statistics.median(each['render_ms'] for each in frames):.1f} ms" if frames else "",
             f"{len({each['version'] for each in frames}) / watch.running_s:.1f}",

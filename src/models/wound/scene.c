@@ -64,7 +64,11 @@ static void open_on_wound(const tela_config *config, const tela_outline *outline
         memcpy(look->zenith, outwards, sizeof outwards);
         tela_look_along(look, at_the_cut, outwards);
     }
+    tela_look_at(look, look->cut);
+    const tela_camera whole = look->camera;
     tela_look_at(look, tela_span_box(shown));
+    /* A block that nearly fits looks clipped. */
+    if (whole.span < 1.6 * look->camera.span) look->camera = whole;
 }
 
 const tela_scene wound_scene = {open_on_wound, {"healed", "healed", "%", 100}};
