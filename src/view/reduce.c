@@ -60,6 +60,7 @@ static tela_mesh exact_mesh(const tela_mesh *tier)
 /* Of `plates` at the exact points for which number `tier` speaks, as a mean over all of them. */
 static double square_error(const tela_plate plates[TIERS], int tier, const tela_plate *exact)
 {
+    if (!plates[tier].values) return 0;
     const tela_mesh *mesh = &exact->mesh;
     const tela_span indices = {.to = {mesh->count[0], mesh->count[1], mesh->count[2]}};
     double sum = 0;

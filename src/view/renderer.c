@@ -117,6 +117,7 @@ tela_status tela_renderer_follow(tela_renderer *renderer, tela_error *error)
 
 tela_status tela_renderer_dismiss(tela_renderer *renderer, tela_error *error)
 {
-    tela_framing none = {0};
-    return take_turn(renderer, &none, NULL, error);
+    tela_framing last = {0};
+    picture none = {0};
+    return take_turn(renderer, &last, &none, error);
 }
