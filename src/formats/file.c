@@ -79,52 +79,57 @@ bool tela_file_is(const char *path, const char *other)
 
 /* ---- Whole files ---- */
 
-typedef struct {
-    const char *path;
-    tela_path partial;
-    int descriptor;
-    tela_onlooker onlooker;
-} new_file;
-
-static tela_status start_file(const char *path, new_file *file, tela_error *error)
+tela_status tela_file_start(const char *path, tela_new_file *file, tela_error *error)
 {
-    *file = (new_file){.path = path};
+    *file = (tela_new_file){.descriptor = -1};
+    TELA_TRY(tela_path_format(&file->path, error, "%s", path));
     TELA_TRY(tela_path_format(&file->partial, error, "%s" TELA_PARTIAL, path));
     file->descriptor = open(file->partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     return file->descriptor < 0 ? tela_file_fail(error, "write", path) : TELA_OK;
 }
 
-static tela_status add_to_file(void *context, const void *bytes, size_t count, tela_error *error)
+tela_status tela_file_add(const tela_new_file *file, const void *bytes, size_t count,
+                          tela_error *error)
 {
-    const new_file *file = context;
-    if (!tela_file_put(file->descriptor, bytes, count))
-        return tela_file_fail(error, "write", file->path);
-    const tela_onlooker onlooker = file->onlooker;
-    return onlooker.see ? onlooker.see(onlooker.context, bytes, count, error) : TELA_OK;
+    if (tela_file_put(file->descriptor, bytes, count)) return TELA_OK;
+    return tela_file_fail(error, "write", file->path.text);
 }
 
-static tela_status finish_file(const new_file *file, tela_status status, tela_error *error)
+tela_status tela_file_finish(const tela_new_file *file, tela_status status, tela_error *error)
 {
+    if (file->descriptor < 0) return status;
     if (close(file->descriptor) != 0 && status == TELA_OK)
-        status = tela_file_fail(error, "write", file->path);
-    return tela_file_publish(file->partial.text, file->path, status, error);
+        status = tela_file_fail(error, "write", file->path.text);
+    return tela_file_publish(file->partial.text, file->path.text, status, error);
 }
 
 tela_status tela_file_write(const char *path, const void *bytes, size_t count, tela_error *error)
 {
-    new_file file;
-    TELA_TRY(start_file(path, &file, error));
-    return finish_file(&file, add_to_file(&file, bytes, count, error), error);
+    tela_new_file file;
+    TELA_TRY(tela_file_start(path, &file, error));
+    return tela_file_finish(&file, tela_file_add(&file, bytes, count, error), error);
+}
+
+typedef struct {
+    tela_new_file file;
+    tela_onlooker onlooker;
+} copying;
+
+static tela_status copy_piece(void *context, const void *bytes, size_t count, tela_error *error)
+{
+    const copying *copy = context;
+    TELA_TRY(tela_file_add(&copy->file, bytes, count, error));
+    const tela_onlooker onlooker = copy->onlooker;
+    return onlooker.see ? onlooker.see(onlooker.context, bytes, count, error) : TELA_OK;
 }
 
 tela_status tela_file_copy(const char *source, const char *target, tela_onlooker onlooker,
                            tela_error *error)
 {
-    new_file file;
-    TELA_TRY(start_file(target, &file, error));
-    file.onlooker = onlooker;
-    const tela_onlooker copier = {add_to_file, &file};
-    return finish_file(&file, tela_file_read(source, copier, error), error);
+    copying copy = {.onlooker = onlooker};
+    TELA_TRY(tela_file_start(target, &copy.file, error));
+    const tela_onlooker copier = {copy_piece, &copy};
+    return tela_file_finish(&copy.file, tela_file_read(source, copier, error), error);
 }
 
 tela_status tela_file_publish(const char *partial, const char *path, tela_status status,

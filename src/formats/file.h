@@ -49,6 +49,18 @@ bool tela_file_is(const char *path, const char *other);
 /* Creates or replaces `path`. After a failure it is as it was before. */
 tela_status tela_file_write(const char *path, const void *bytes, size_t count, tela_error *error);
 
+/* The same, a piece at a time. *file is for tela_file_finish even after a failure, and that takes
+ * the status so far. */
+typedef struct {
+    tela_path path, partial;
+    int descriptor;
+} tela_new_file;
+
+tela_status tela_file_start(const char *path, tela_new_file *file, tela_error *error);
+tela_status tela_file_add(const tela_new_file *file, const void *bytes, size_t count,
+                          tela_error *error);
+tela_status tela_file_finish(const tela_new_file *file, tela_status status, tela_error *error);
+
 /* Gives `partial` its final name if `status`, that of writing it, is TELA_OK. Else removes it. */
 tela_status tela_file_publish(const char *partial, const char *path, tela_status status,
                               tela_error *error);

@@ -1,6 +1,5 @@
 #include "formats/movie.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,8 +10,7 @@
 
 struct tela_movie {
     tela_movie_plan plan;
-    tela_path path, partial;
-    int descriptor;
+    tela_new_file file;
     int frames; /* so far */
 
     tela_text index; /* of an AVI */
@@ -24,11 +22,9 @@ struct tela_movie {
 /* Writes the bytes, and frees them. */
 static tela_status put(const tela_movie *movie, tela_text *bytes, tela_error *error)
 {
-    tela_status status = TELA_OK;
-    if (bytes->failed)
-        status = tela_out_of_memory(error, "the movie");
-    else if (!tela_file_put(movie->descriptor, bytes->data, bytes->length))
-        status = tela_file_fail(error, "write", movie->path.text);
+    const tela_status status = bytes->failed
+                                   ? tela_out_of_memory(error, "the movie")
+                                   : tela_file_add(&movie->file, bytes->data, bytes->length, error);
     tela_text_free(bytes);
     return status;
 }
@@ -91,7 +87,7 @@ static tela_status put_avi_frame(tela_movie *movie, const tela_text *jpeg, tela_
         return tela_fail(error, TELA_BAD_INPUT,
                          "\"%.350s\" would pass the 2 GB that an AVI can hold; try a smaller size, "
                          "or a folder of frames",
-                         movie->path.text);
+                         movie->file.path.text);
     tela_text bytes = {0};
     ADD_WORDS(&bytes, "00dc", jpeg->length);
     tela_text_add_bytes(&bytes, jpeg->data, padded); /* a text ends in a zero */
@@ -104,8 +100,8 @@ static tela_status finish_avi(tela_movie *movie, tela_error *error)
     ADD_WORDS(&bytes, "idx1", movie->index.length);
     tela_text_add_bytes(&bytes, movie->index.data, movie->index.length);
     TELA_TRY(put(movie, &bytes, error));
-    if (lseek(movie->descriptor, 0, SEEK_SET) != 0)
-        return tela_file_fail(error, "write", movie->path.text);
+    if (lseek(movie->file.descriptor, 0, SEEK_SET) != 0)
+        return tela_file_fail(error, "write", movie->file.path.text);
     return put_avi_header(movie, error);
 }
 
@@ -174,11 +170,8 @@ tela_status tela_movie_open(const char *path, tela_movie_plan plan, tela_movie *
 {
     tela_movie *made = *movie = malloc(sizeof **movie);
     if (!made) return tela_out_of_memory(error, "the movie");
-    *made = (tela_movie){plan, .descriptor = -1};
-    TELA_TRY(tela_path_format(&made->path, error, "%s", path));
-    TELA_TRY(tela_path_format(&made->partial, error, "%s" TELA_PARTIAL, path));
-    made->descriptor = open(made->partial.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (made->descriptor < 0) return tela_file_fail(error, "write", path);
+    *made = (tela_movie){plan};
+    TELA_TRY(tela_file_start(path, &made->file, error));
     return plan.kind == TELA_MOVIE_AVI ? put_avi_header(made, error) : TELA_OK;
 }
 
@@ -199,13 +192,8 @@ tela_status tela_movie_add(tela_movie *movie, const tela_image *image, tela_erro
 tela_status tela_movie_close(tela_movie *movie, tela_status status, tela_error *error)
 {
     if (!movie) return status;
-    if (movie->descriptor >= 0) {
-        if (status == TELA_OK && movie->plan.kind == TELA_MOVIE_AVI)
-            status = finish_avi(movie, error);
-        if (close(movie->descriptor) != 0 && status == TELA_OK)
-            status = tela_file_fail(error, "write", movie->path.text);
-        status = tela_file_publish(movie->partial.text, movie->path.text, status, error);
-    }
+    if (status == TELA_OK && movie->plan.kind == TELA_MOVIE_AVI) status = finish_avi(movie, error);
+    status = tela_file_finish(&movie->file, status, error);
     tela_text_free(&movie->index);
     free(movie);
     return status;

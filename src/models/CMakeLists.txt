@@ -1,5 +1,5 @@
 set(wound anatomy.c border.c check.c columns.c fields.c load.c model.c panels.c params.c patterns.c
-  pictures.c rates.c results.c save.c start.c step.c storage.c work.c)
+  pictures.c rates.c results.c save.c scene.c start.c step.c storage.c work.c)
 list(TRANSFORM wound PREPEND wound/)
 
 set(lung)
@@ -9,11 +9,11 @@ list(APPEND lung panels.c pictures.c results.c)
 list(APPEND lung airway_tree.c airways.c anatomy.c cell_files.c cell_list.c cell_map.c foci.c grid.c
   lobes.c scan.c)
 list(APPEND lung accounts.c check.c columns.c epoch.c fields.c halos.c infect.c lesions.c load.c
-  model.c rates.c save.c start.c step.c tiling.c)
+  model.c rates.c save.c scene.c start.c step.c tiling.c)
 list(TRANSFORM lung PREPEND lung/)
 
 tela_layer(models
-  SOURCES load.c look.c wound/scene.c lung/scene.c models.c results.c ${wound} ${lung}
+  SOURCES load.c look.c models.c results.c ${wound} ${lung}
   SIMD lung/cpu.c wound/cpu.c
   CUDA lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

@@ -19,22 +19,28 @@ static tela_layer plain_layer(const tela_field *field)
     return layer;
 }
 
-static void normalise(double vector[3])
+bool tela_normalise(double vector[3])
 {
-    const double length =
-        sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+    const double length = sqrt(tela_vector_dot(vector, vector));
+    if (length < 1e-6) return false;
     for (int axis = 0; axis < 3; axis++) vector[axis] /= length;
+    return true;
+}
+
+bool tela_camera_square_up(tela_camera *camera)
+{
+    const double lean = tela_vector_dot(camera->up, camera->forward);
+    for (int axis = 0; axis < 3; axis++) camera->up[axis] -= lean * camera->forward[axis];
+    return tela_normalise(camera->up);
 }
 
 void tela_look_along(tela_look *look, const double forward[3], const double up[3])
 {
     tela_camera *camera = &look->camera;
     memcpy(camera->forward, forward, sizeof camera->forward);
-    normalise(camera->forward);
-    double lean = 0;
-    for (int axis = 0; axis < 3; axis++) lean += up[axis] * camera->forward[axis];
-    for (int axis = 0; axis < 3; axis++) camera->up[axis] = up[axis] - lean * camera->forward[axis];
-    normalise(camera->up);
+    memcpy(camera->up, up, sizeof camera->up);
+    (void)tela_normalise(camera->forward); /* both are a model's constants */
+    (void)tela_camera_square_up(camera);
 }
 
 void tela_look_at(tela_look *look, tela_box box)

@@ -59,6 +59,16 @@ typedef struct tela_scene {
 tela_look tela_opening_look(const tela_model *model, const tela_config *config,
                             const tela_outline *outline);
 
+static inline double tela_vector_dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* The second makes `up` a unit vector at right angles to `forward`, which is one. Each returns
+ * false if next to no length is left. */
+bool tela_normalise(double vector[3]);
+bool tela_camera_square_up(tela_camera *camera);
+
 /* Turns the camera. The two need not be unit vectors, or at right angles. */
 void tela_look_along(tela_look *look, const double forward[3], const double up[3]);
 

@@ -13,14 +13,6 @@
 
 enum { MOST_ROWS = 20000 };
 
-/* Takes `item`. If either is NULL, so is *array afterwards. */
-static void append(json_t **array, json_t *item)
-{
-    if (json_array_append_new(*array, item) == 0) return;
-    json_decref(*array);
-    *array = NULL;
-}
-
 /* Frees `text`. */
 static json_t *string_of(tela_text *text)
 {
@@ -41,7 +33,8 @@ static json_t *live_keys(const tela_schema *schema)
     const json_t *keys = json_object_get(model, "keys");
     for (size_t i = 0; i < json_array_size(keys); i++) {
         json_t *key = json_array_get(keys, i);
-        if (json_is_true(json_object_get(key, "live"))) append(&live, json_incref(key));
+        if (json_is_true(json_object_get(key, "live")))
+            live = tela_json_appended(live, json_incref(key));
     }
     json_decref(model);
     return live;
@@ -53,15 +46,16 @@ static void add_chart(json_t **charts, const tela_chart *chart, const tela_serie
     for (int i = 0; i < TELA_INKS && chart->curves[i].column; i++) {
         const struct tela_chart_curve *curve = &chart->curves[i];
         if (tela_series_find(series, curve->column) < 0) continue;
-        append(&curves, json_pack("{ss ss}", "column", curve->column, "label",
-                                  curve->label ? curve->label : chart->title));
+        curves = tela_json_appended(curves, json_pack("{ss ss}", "column", curve->column, "label",
+                                                      curve->label ? curve->label : chart->title));
     }
     if (curves && json_array_size(curves) == 0)
         json_decref(curves);
     else
-        append(charts, json_pack("{ss ss sb so}", "title", chart->title, "unit",
-                                 chart->unit ? chart->unit : "", "logarithmic", chart->logarithmic,
-                                 "curves", curves));
+        *charts =
+            tela_json_appended(*charts, json_pack("{ss ss sb so}", "title", chart->title, "unit",
+                                                  chart->unit ? chart->unit : "", "logarithmic",
+                                                  chart->logarithmic, "curves", curves));
 }
 
 static json_t *charts_of(const tela_panels *panels, const tela_series *series)
@@ -90,7 +84,7 @@ json_t *tela_board_about(const tela_board *board, const tela_series *series)
     if (panels && panels->describe) panels->describe(setup->config, &setup->outline, &line);
     json_t *acts = json_array();
     for (const char *const *act = schema->acts; act && *act; act++)
-        append(&acts, json_string(*act));
+        acts = tela_json_appended(acts, json_string(*act));
     return json_pack("{ss ss so ss si sb so so so so}", "model", schema->name, "title",
                      panels ? panels->title : schema->name, "description", string_of(&line),
                      "device", board->device.name, "ranks", board->device.comm->ranks, "live",
@@ -122,9 +116,10 @@ static json_t *runs_of(const tela_board *board)
          run++) {
         const bool branch = run->parent >= 0;
         const double at_s = branch ? (double)run->branched_at * board->setup.step_s : NAN;
-        append(&runs, json_pack("{so? so so sI}", "folder", json_string(run->folder.text), "parent",
-                                branch ? json_integer(run->parent) : json_null(), "branched_at_s",
-                                tela_json_number(at_s), "rows", (json_int_t)rows_of(board, run)));
+        runs = tela_json_appended(
+            runs, json_pack("{so? so so sI}", "folder", json_string(run->folder.text), "parent",
+                            branch ? json_integer(run->parent) : json_null(), "branched_at_s",
+                            tela_json_number(at_s), "rows", (json_int_t)rows_of(board, run)));
     }
     return runs;
 }
@@ -156,8 +151,8 @@ static json_t *events_of(const tela_config *config)
     for (int i = 0; i < config->event_count; i++) {
         tela_text text = {0};
         tela_config_write_action(config, config->events[i].index, &text);
-        append(&events,
-               json_pack("{sf so}", "at_s", config->events[i].at, "text", string_of(&text)));
+        events = tela_json_appended(
+            events, json_pack("{sf so}", "at_s", config->events[i].at, "text", string_of(&text)));
     }
     return events;
 }
@@ -167,7 +162,7 @@ static json_t *state_of(const tela_board *board)
     const double step_s = board->setup.step_s;
     json_t *moments = json_array();
     for (int64_t i = 0; i < board->moments.count; i++)
-        append(&moments, json_real((double)board->moments.at[i] * step_s));
+        moments = tela_json_appended(moments, json_real((double)board->moments.at[i] * step_s));
     const char *status = status_of(board);
     const bool moves = strcmp(status, "running") == 0 || strcmp(status, "replaying") == 0;
     json_t *failure = board->failure.message[0] ? json_string(board->failure.message) : NULL;
@@ -195,8 +190,8 @@ static json_t *table_of(const double *values, int64_t count, int64_t columns)
     for (int64_t i = 0; rows && i < count; i++) {
         json_t *row = json_array();
         for (int64_t column = 0; column < columns; column++)
-            append(&row, tela_json_number(*values++));
-        append(&rows, row);
+            row = tela_json_appended(row, tela_json_number(*values++));
+        rows = tela_json_appended(rows, row);
     }
     return rows;
 }

@@ -153,7 +153,7 @@ static tela_status write_frame(const rendering *job, int frame, tela_error *erro
 static void rotate(double vector[3], const double axis[3], double radians)
 {
     const double old[3] = {vector[0], vector[1], vector[2]};
-    const double along = axis[0] * old[0] + axis[1] * old[1] + axis[2] * old[2];
+    const double along = tela_vector_dot(axis, old);
     for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3, k = (i + 2) % 3;
         vector[i] = old[i] * cos(radians) + (axis[j] * old[k] - axis[k] * old[j]) * sin(radians) +

@@ -5,9 +5,8 @@
 
 #include "run/balance.h"
 #include "run/lead.h"
+#include "run/still.h"
 #include "scenario/scenario.h"
-#include "space/shape.h"
-#include "view/renderer.h"
 
 /* Nothing can be saved before the first step. The same first row comes again. */
 static tela_status start_again(tela_sim *sim, tela_error *error)
@@ -49,13 +48,7 @@ tela_status tela_sim_steer(tela_sim *sim, int64_t step, const char *action, size
 tela_status tela_sim_refresh(tela_sim *sim, const tela_look *looks, int look_count, double budget_s,
                              bool *complete, tela_error *error)
 {
-    const tela_setup *setup = &sim->setup;
-    const tela_subject subject = {.outline = &setup->outline,
-                                  .reader = {setup->model->read_field, sim->state},
-                                  .box = tela_span_box(tela_own_box(&sim->partition)),
-                                  .model = setup->model,
-                                  .state = sim->state,
-                                  .device = setup->device};
+    const tela_subject subject = tela_sim_subject(sim);
     TELA_TRY(tela_sim_announce(sim, (tela_order){ORDER_REFRESH, .budget_s = budget_s}, error));
     const tela_status status = tela_renderer_refresh(sim->renderer, &subject, sim->done, looks,
                                                      look_count, budget_s, complete, error);

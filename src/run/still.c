@@ -19,17 +19,23 @@ tela_status tela_draw_still(tela_renderer *renderer, const tela_subject *subject
     return TELA_OK;
 }
 
+tela_subject tela_sim_subject(const tela_sim *sim)
+{
+    const tela_setup *setup = &sim->setup;
+    return (tela_subject){.outline = &setup->outline,
+                          .reader = {setup->model->read_field, sim->state},
+                          .box = tela_span_box(tela_own_box(&sim->partition)),
+                          .model = setup->model,
+                          .state = sim->state,
+                          .device = setup->device};
+}
+
 tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error)
 {
     const tela_order order = {ORDER_DRAW, .box.to = {image->width, image->height}};
     TELA_TRY(tela_sim_announce(sim, order, error));
     const tela_setup *setup = &sim->setup;
-    const tela_subject subject = {&setup->outline,
-                                  {setup->model->read_field, sim->state},
-                                  tela_span_box(tela_own_box(&sim->partition)),
-                                  setup->model,
-                                  sim->state,
-                                  setup->device};
+    const tela_subject subject = tela_sim_subject(sim);
     const tela_look look = tela_opening_look(setup->model, setup->config, &setup->outline);
     const tela_options options = {setup->device->kind, sim->options.threads, sim->options.simd,
                                   .communicator = sim->options.communicator};

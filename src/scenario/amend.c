@@ -8,12 +8,6 @@
 #include "scenario/scenario.h"
 #include "scenario/units.h"
 
-static tela_setting *events_of(const tela_setting *root)
-{
-    const char *rest = NULL;
-    return tela_setting_child(root, "events", &rest);
-}
-
 static tela_status sort_below(const tela_editor *editor, tela_setting *root,
                               const tela_setting *setting, const char *path, const tela_node *node,
                               tela_node *live)
@@ -75,7 +69,7 @@ static tela_status open_event(const tela_editor *editor, tela_setting *events, t
 tela_status tela_amend_add_event(const tela_editor *editor, tela_setting *root,
                                  const tela_node *live, double at_s)
 {
-    tela_setting *events = events_of(root);
+    tela_setting *events = tela_setting_events(root);
     TELA_TRY(open_event(editor, events, live->first->origin, at_s));
     tela_setting *changes = events->children[events->count - 1]->children[TELA_EVENT_ROW_SET];
     for (const tela_node *change = live->first; change; change = change->next)
@@ -87,7 +81,7 @@ tela_status tela_amend_drop_idle_event(tela_config *config, tela_error *error)
 {
     int place = 0;
     while (config->events[place].index != config->event_count - 1) place++;
-    const void *before = place > 0 ? config->events[place - 1].params : config->params;
+    const void *before = tela_config_params(config, place);
     if (memcmp(before, config->events[place].params, config->schema->params_size) != 0)
         return TELA_OK;
     return tela_config_keep_events(config, config->event_count - 1, 0, error);
@@ -97,7 +91,7 @@ tela_status tela_amend_drop_idle_event(tela_config *config, tela_error *error)
 
 static void cut_events(tela_config *config, int count)
 {
-    events_of(config->store->root)->count = config->store->values->events.count = count;
+    tela_setting_events(config->store->root)->count = config->store->values->events.count = count;
     config->event_count = count;
 }
 
@@ -106,7 +100,7 @@ static tela_status fill_event(tela_config *config, const tela_steering *steering
 {
     const tela_editor editor = {.arena = &config->store->arena, .error = error};
     const tela_origin origin = {"steering", 0};
-    tela_setting *events = events_of(config->store->root);
+    tela_setting *events = tela_setting_events(config->store->root);
     TELA_TRY(open_event(&editor, events, origin, (double)steering->step * step_s));
     tela_setting *target = events->children[events->count - 1];
     const char *rest = NULL;
@@ -143,7 +137,7 @@ tela_status tela_config_keep_events(tela_config *config, int count, double step_
 
 void tela_config_write_action(const tela_config *config, int index, tela_text *yaml)
 {
-    const tela_setting *event = events_of(config->store->root)->children[index];
+    const tela_setting *event = tela_setting_events(config->store->root)->children[index];
     for (int row = TELA_EVENT_ROW_SET; row < event->count; row++) {
         if (!event->children[row]->given) continue;
         tela_text_format(yaml, "%s: ", event->children[row]->name);
@@ -175,7 +169,8 @@ static tela_status visit_after(const tela_editor *editor, const tela_config *con
     tela_setting *root = tela_setting_clone(editor->arena, config->store->root, NULL);
     if (!root) return tela_out_of_memory(editor->error, "the live keys");
     for (int place = 0; place < events; place++) {
-        const tela_setting *event = events_of(root)->children[config->events[place].index];
+        const tela_setting *event =
+            tela_setting_events(root)->children[config->events[place].index];
         const tela_setting *changes = event->children[TELA_EVENT_ROW_SET];
         for (int i = 0; i < changes->count; i++)
             TELA_TRY(tela_setting_apply(editor, root, changes->children[i]->name,

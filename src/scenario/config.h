@@ -53,6 +53,12 @@ typedef struct tela_config {
 /* What scenario.yaml gives as the path of `key`, or NULL for none. */
 const char *tela_config_written_path(const tela_config *config, const char *key);
 
+/* Those in force once the first `applied` events have. */
+static inline const void *tela_config_params(const tela_config *config, int applied)
+{
+    return applied > 0 ? config->events[applied - 1].params : config->params;
+}
+
 typedef struct {
     char text[32];
 } tela_key_text;

@@ -96,8 +96,7 @@ static tela_status play_events(const tela_editor *editor, const tela_config *con
                                tela_event *events, int count)
 {
     const struct tela_config_store *store = config->store;
-    const char *rest = NULL;
-    const tela_setting *in_file = tela_setting_child(store->root, "events", &rest);
+    const tela_setting *in_file = tela_setting_events(store->root);
     tela_setting *root = tela_setting_clone(editor->arena, store->root, NULL);
     if (!root) return tela_out_of_memory(editor->error, "events");
 

@@ -83,9 +83,7 @@ static const tela_setting *past_event(const tela_config *config, int place, int6
 {
     if (place == config->event_count || tela_step_at(config->events[place].at, step_s) >= steps)
         return NULL;
-    const char *rest = NULL;
-    return tela_setting_child(config->store->root, "events", &rest)
-        ->children[config->events[place].index];
+    return tela_setting_events(config->store->root)->children[config->events[place].index];
 }
 
 tela_status tela_config_check_past(const tela_config *earlier, const tela_config *config,

@@ -55,6 +55,12 @@ bool tela_setting_is_present(const tela_setting *setting);
 /* The child that dotted `path` starts with, or NULL. *rest gets what follows it, or NULL. */
 tela_setting *tela_setting_child(const tela_setting *setting, const char *path, const char **rest);
 
+static inline tela_setting *tela_setting_events(const tela_setting *root)
+{
+    const char *rest = NULL;
+    return tela_setting_child(root, "events", &rest);
+}
+
 /* The index that `path` starts with, or -1. *rest is as above. */
 int tela_path_index(const char *path, const char **rest);
 

@@ -147,11 +147,8 @@ static tela_span read_by(const passage *pass, int axis, int rank)
 /* Whether any rank reads what another owns. All give the same answer. */
 static bool crosses_a_cut(const passage *pass, int axis)
 {
-    for (int rank = 0; rank < pass->diffusion->partition.ranks; rank++) {
-        const tela_span read = read_by(pass, axis, rank);
-        const tela_span own = tela_span_overlap(read, pass->plan->parts[rank].own);
-        if (tela_span_points(&own) < tela_span_points(&read)) return true;
-    }
+    for (int rank = 0; rank < pass->diffusion->partition.ranks; rank++)
+        if (!tela_span_covers(pass->plan->parts[rank].own, read_by(pass, axis, rank))) return true;
     return false;
 }
 

@@ -14,8 +14,7 @@ static size_t letter_bytes(const tela_slab *slab, const tela_span *piece)
 
 static tela_status check_piece(const tela_slab *slab, tela_span piece, tela_error *error)
 {
-    const tela_span inside = tela_span_overlap(piece, slab->held);
-    if (tela_span_points(&inside) == tela_span_points(&piece)) return TELA_OK;
+    if (tela_span_covers(slab->held, piece)) return TELA_OK;
     return tela_fail(error, TELA_DEVICE, "a halo lies outside the array that should hold it");
 }
 

@@ -78,6 +78,13 @@ TELA_RULE tela_span tela_span_overlap(tela_span a, tela_span b)
     return a;
 }
 
+/* Any span covers an empty one. */
+TELA_RULE bool tela_span_covers(tela_span outer, tela_span inner)
+{
+    const tela_span shared = tela_span_overlap(outer, inner);
+    return tela_span_points(&shared) == tela_span_points(&inner);
+}
+
 /* The smallest span that holds both. */
 TELA_RULE tela_span tela_span_hull(tela_span a, tela_span b)
 {

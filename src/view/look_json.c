@@ -74,25 +74,12 @@ static tela_status within(const char *key, tela_status status, tela_error *error
     return status;
 }
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-static bool normalise(double vector[3])
-{
-    const double length = sqrt(dot(vector, vector));
-    if (length < 1e-6) return false;
-    for (int axis = 0; axis < 3; axis++) vector[axis] /= length;
-    return true;
-}
-
 static tela_status read_direction(const json_t *json, const char *key, double direction[3],
                                   tela_error *error)
 {
     if (!json_object_get(json, key)) return TELA_OK;
     TELA_TRY(tela_member_vector(json, key, LONGEST, direction, error));
-    if (normalise(direction)) return TELA_OK;
+    if (tela_normalise(direction)) return TELA_OK;
     return tela_fail(error, TELA_BAD_INPUT, "%s: expected a direction, but it has no length", key);
 }
 
@@ -105,9 +92,7 @@ static tela_status read_camera(const json_t *json, tela_camera *camera, tela_err
     TELA_TRY(read_direction(json, "forward", camera->forward, error));
     TELA_TRY(read_direction(json, "up", camera->up, error));
     TELA_TRY(tela_member_number(json, "span", LEAST_SPAN, LONGEST, &camera->span, error));
-    const double along = dot(camera->up, camera->forward);
-    for (int axis = 0; axis < 3; axis++) camera->up[axis] -= along * camera->forward[axis];
-    if (normalise(camera->up)) return TELA_OK;
+    if (tela_camera_square_up(camera)) return TELA_OK;
     return tela_fail(error, TELA_BAD_INPUT, "up lies along forward; give another up");
 }
 

@@ -19,12 +19,6 @@ tela_mesh tela_mesh_over(tela_span span, int stride)
     return mesh;
 }
 
-static bool covers(const tela_span *outer, tela_span inner)
-{
-    const tela_span shared = tela_span_overlap(*outer, inner);
-    return tela_span_points(&shared) == tela_span_points(&inner);
-}
-
 tela_mesh tela_tier_over(const tela_mesh tiers[TIERS], int tier, tela_span span)
 {
     tela_mesh mesh = tela_mesh_over(span, 1);
@@ -32,7 +26,7 @@ tela_mesh tela_tier_over(const tela_mesh tiers[TIERS], int tier, tela_span span)
         mesh = tela_mesh_over(span, mesh.stride + 1 + mesh.stride / 8);
     /* What changes must have a plate of its own. */
     for (int before = 0; tier > TIER_ACTIVE && before < tier; before++)
-        if (covers(&tiers[before].span, span) && tiers[before].stride <= mesh.stride)
+        if (tela_span_covers(tiers[before].span, span) && tiers[before].stride <= mesh.stride)
             return (tela_mesh){0};
     return mesh;
 }

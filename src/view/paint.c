@@ -166,7 +166,7 @@ static tela_status stain_volumes(tela_renderer *renderer, const palette *mixed,
         if (tela_span_points(&seen) == 0) continue;
         TELA_TRY(stain_tier(renderer, mixed, tier, casting->relief > 0, error));
         casting->volumes[casting->volume_count++] = renderer->stained[tier].volume;
-        if (tela_span_points(&seen) == tela_span_points(&casting->shown)) break;
+        if (tela_span_covers(meshes[tier].span, casting->shown)) break;
     }
     return TELA_OK;
 }

@@ -68,7 +68,6 @@ tela_status lung_act(void *state, const tela_event *event, tela_error *error)
 bool lung_amend(void *state, int applied)
 {
     lung_state *lung = state;
-    const tela_config *config = lung->config;
-    lung->params = applied > 0 ? config->events[applied - 1].params : config->params;
+    lung->params = tela_config_params(lung->config, applied);
     return true;
 }

@@ -57,10 +57,8 @@ static tela_status tell_neighbours(lung_tiling *tiling, int32_t slot, int32_t be
 
 static bool is_further_in_than(const lung_tiling *tiling, const lung_tile *tile, int reach)
 {
-    const tela_span span = lung_tile_span(tiling->world, tile);
-    const tela_span inside =
-        tela_span_overlap(span, tela_partition_interior(tiling->partition, reach));
-    return tela_span_points(&inside) == tela_span_points(&span);
+    return tela_span_covers(tela_partition_interior(tiling->partition, reach),
+                            lung_tile_span(tiling->world, tile));
 }
 
 static lung_tile new_tile(const lung_tiling *tiling, tela_point corner)

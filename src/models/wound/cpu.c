@@ -212,9 +212,8 @@ static void bid_block(const void *job, const tela_block *block)
     const wound_auction *auction = job;
     const wound_world *world = auction->world;
     const tela_tiles *tiles = &world->tiles;
-    const tela_span patches = tela_block_span(block, tiles),
-                    inner = tela_span_overlap(patches, world->inner);
-    if ((tela_span_points(&inner) == tela_span_points(&patches)) != auction->inner) return;
+    const tela_span patches = tela_block_span(block, tiles);
+    if (tela_span_covers(world->inner, patches) != auction->inner) return;
     bidding work = {.world = world};
     for (int z = patches.from[2]; world->keeps_plain && z < patches.to[2]; z++)
         *run_of(auction, block, z) = bid_plain(&work, &patches, z);

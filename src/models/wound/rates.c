@@ -184,7 +184,7 @@ double wound_most_recruitment(const wound_rules *rules)
 
 const wound_params *wound_params_after(const tela_config *config, int event)
 {
-    return event < 0 ? config->params : config->events[event].params;
+    return tela_config_params(config, event + 1);
 }
 
 tela_diffusion_layout wound_diffusion_layout(const tela_config *config,
