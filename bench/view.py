@@ -92,7 +92,7 @@ def orbit(first: Client, look: Any, watch: Watch, period_s: float) -> None:
 
 
 def watch_run(device: str, chemicals: int, screen_hz: float) -> Watch:
-    """With no chemicals, nobody looks."""
+    """With no chemicals it asks for no frames, but its polling still shortens the batches."""
     watch = Watch()
     with paused_fold(device) as client, ThreadPoolExecutor() as pool:
         look = client.ask("about")["look"]
@@ -143,7 +143,7 @@ def report(device: str) -> None:
         watch = watch_run(device, chemicals, screen_hz)
         frames = watch.frames
         print_row(
-            chemicals or "no client",
+            chemicals or "no frames",
             "" if not chemicals else "no limit" if screen_hz == math.inf else f"{screen_hz} Hz",
             f"{len(frames) / watch.running_s:.1f}",
             f"{statistics.median(each['render_ms'] for each in frames):.1f} ms" if frames else "",
