@@ -95,6 +95,11 @@ tela_status tela_device_enter(tela_device *device, tela_error *error)
     return device->ops->enter ? device->ops->enter(device, error) : TELA_OK;
 }
 
+tela_status tela_device_wait(tela_device *device, tela_error *error)
+{
+    return device->ops->wait(device, error);
+}
+
 void tela_warn(const tela_device *device, const char *format, ...)
 {
     if (!device->warn) return;

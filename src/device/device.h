@@ -71,6 +71,9 @@ tela_status tela_device_send(tela_device *device, void *data, const void *host, 
 tela_status tela_device_fetch(tela_device *device, void *host, const void *data, size_t bytes,
                               tela_error *error);
 
+/* Until all work launched so far is done. */
+tela_status tela_device_wait(tela_device *device, tela_error *error);
+
 /* Calls `body` on the device's CPU threads for pieces of [0, count), each `grain` long or less, and
  * returns when all are done. */
 typedef void tela_range_body(const void *job, int64_t begin, int64_t end);

@@ -48,7 +48,7 @@ static tela_status enlarge(tela_device *device, envelope *held, size_t bytes, te
         if (!held->data) return tela_out_of_memory(error, label);
     } else {
         TELA_TRY(tela_device_reserve(device, (void *)&held->data, capacity, label, error));
-        TELA_TRY(device->ops->wait(device, error)); /* for its zeros, which must not come later */
+        TELA_TRY(tela_device_wait(device, error)); /* for its zeros, which must not come later */
     }
     if (is_staged(device, held)) TELA_TRY(device->ops->pin(device, &held->pinned, capacity, error));
     held->capacity = capacity;
@@ -140,7 +140,7 @@ static tela_status send_off(tela_device *device, envelope *held, tela_error *err
 tela_status tela_mail_post(tela_device *device, tela_error *error)
 {
     const struct tela_mail *mail = device->mail;
-    TELA_TRY(device->ops->wait(device, error));
+    TELA_TRY(tela_device_wait(device, error));
     for (int64_t i = 0; i < mail->envelopes.count; i++) {
         envelope *held = mail->envelopes.at[i];
         if (held->stage == TAKEN) held->stage = FREE;

@@ -21,6 +21,7 @@ typedef struct {
     const char *help;
     /* For a field of small whole numbers, what 0, 1, ... mean; ends with NULL. Else NULL. */
     const char *const *codes;
+    bool unchanging;
 } tela_field;
 
 /* Point (i, j, k) is the cube of side `spacing` whose lowest corner is (i, j, k) * spacing. */
@@ -97,6 +98,10 @@ typedef struct tela_model {
 
     /* Reads every `stride`th point of a box inside this rank's into host memory, x fastest. */
     tela_status (*read_field)(void *state, int field, tela_box box, int64_t stride, float *values,
+                              tela_error *error);
+
+    /* The same into memory on the state's GPU, which spares the viewer two crossings; or NULL. */
+    tela_status (*show_field)(void *state, int field, tela_box box, int64_t stride, float *values,
                               tela_error *error);
 
     /* A box in which something has happened. Snapshots are cropped to the hull of the ranks' boxes,

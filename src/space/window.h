@@ -11,12 +11,16 @@ typedef struct {
     float *values;    /* on the device, x fastest */
 } tela_window_view;
 
+TELA_RULE tela_point tela_view_place(const tela_window_view *view, tela_point counted)
+{
+    const tela_point offset = {counted.x * view->stride, counted.y * view->stride,
+                               counted.z * view->stride};
+    return tela_point_plus(view->corner, offset);
+}
+
 TELA_RULE tela_point tela_view_point(const tela_window_view *view, int64_t index)
 {
-    const tela_point point = tela_span_point(&view->points, index);
-    const tela_point offset = {point.x * view->stride, point.y * view->stride,
-                               point.z * view->stride};
-    return tela_point_plus(view->corner, offset);
+    return tela_view_place(view, tela_span_point(&view->points, index));
 }
 
 /* The inverse, or -1 for a point that it does not hold. */

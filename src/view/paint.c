@@ -1,4 +1,4 @@
-/* The painter: brings the copy to its device, stains it for a look, and casts the rays. */
+/* The painter: stains the copy for a look, and casts the rays. */
 #include "core/hash.h"
 #include "view/renderer_state.h"
 
@@ -7,31 +7,9 @@ static const char *const label = "the viewer's pictures";
 /* A logarithmic scale that follows the data spans at most this ratio. */
 static const double widest_ratio = 1e4;
 
-/* ---- The copy ---- */
-
-/* Plates are taken up an edition at a time, so that a picture does not mix two, and so that the
- * volumes are stained once for each. */
-static tela_status take_up_plates(tela_renderer *renderer, tela_error *error)
-{
-    if (renderer->painted_version == renderer->version) return TELA_OK;
-    for (int field = 0; field < TELA_MOST_LAYERS; field++)
-        for (int tier = 0; tier < TIERS; tier++) {
-            const tela_kept_plate *kept = &renderer->kept[field][tier];
-            tela_plate *plate = &renderer->plates[field][tier];
-            if (renderer->serials[field][tier] == kept->serial) continue;
-            plate->mesh = (tela_mesh){0};
-            const size_t bytes = (size_t)tela_mesh_points(&kept->plate.mesh) * sizeof(float);
-            if (bytes == 0)
-                tela_device_release(renderer->device, &plate->values);
-            else
-                TELA_TRY(tela_device_store(renderer->device, &plate->values, kept->plate.values,
-                                           bytes, label, error));
-            plate->mesh = kept->plate.mesh;
-            renderer->serials[field][tier] = kept->serial;
-        }
-    renderer->painted_version = renderer->version;
-    return TELA_OK;
-}
+/* From far away, crowded cells are noise that hides all else, so only some are drawn. With no
+ * opacity that starts when the picture is about this many points high, and with all of it never. */
+static const double clear_span = 25;
 
 /* ---- Stains ---- */
 
@@ -74,6 +52,13 @@ static void mix_stain(const tela_layer *layer, const double range[2], tela_stain
         set_colour(stain->colours[i], layer->code_colours[i]);
 }
 
+/* Nothing hides behind the cells of a plane. */
+static int cells_apart(const tela_look *look, const tela_layer *layer, const tela_casting *casting)
+{
+    const double apart = look->camera.span * (1 - layer->opacity) / clear_span;
+    return casting->flat_axis >= 0 ? 1 : (int)fmin(fmax(round(apart), 1), 1000);
+}
+
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
 {
     for (size_t i = 0; i + sizeof(uint32_t) <= count; i += sizeof(uint32_t)) {
@@ -86,16 +71,31 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
 
 /* A look, as far as it has been made ready. */
 typedef struct {
-    tela_edition edition;
+    const tela_edition *edition;
     tela_mesh meshes[TIERS]; /* of this rank's volumes */
     int stain_count;
-    uint64_t stamp;
+    uint64_t stamps[TIERS], cell_stamp; /* of all that each volume, or the list of balls, is from */
 } palette;
 
-static tela_status mix_stains(tela_renderer *renderer, const tela_look *look, palette *mixed,
-                              tela_frame_notes *notes, tela_error *error)
+static void stamp_stain(const tela_stain *stain, const int64_t serials[TIERS], palette *mixed)
 {
-    const tela_edition *edition = &mixed->edition;
+    const size_t settings = offsetof(tela_stain, kind);
+    const uint64_t hash = hash_bytes(0, (const char *)stain + settings, sizeof *stain - settings);
+    for (int tier = 0; tier < TIERS; tier++) {
+        uint64_t *stamp = stain->kind == STAIN_BALLS ? &mixed->cell_stamp : &mixed->stamps[tier];
+        *stamp = tela_hash(tela_hash(*stamp, hash),
+                           stain->plates[tier].values ? (uint64_t)serials[tier] : 0);
+    }
+    /* A ball names its stain by number. */
+    if (stain->kind == STAIN_BALLS)
+        mixed->cell_stamp = tela_hash(mixed->cell_stamp, (uint64_t)mixed->stain_count);
+}
+
+static tela_status mix_stains(tela_renderer *renderer, const tela_look *look,
+                              const tela_casting *casting, palette *mixed, tela_frame_notes *notes,
+                              tela_error *error)
+{
+    const tela_edition *edition = mixed->edition;
     for (int field = 0; field < look->layer_count; field++) {
         const tela_layer *layer = &look->layers[field];
         fit_range(layer, edition->ranges[field], notes->ranges[field]);
@@ -105,15 +105,12 @@ static tela_status mix_stains(tela_renderer *renderer, const tela_look *look, pa
             notes->reduction_error = fmax(notes->reduction_error, edition->errors[field]);
         tela_stain *stain = &renderer->stains[mixed->stain_count++];
         mix_stain(layer, notes->ranges[field], stain);
-        for (int tier = 0; tier < TIERS; tier++) {
-            stain->plates[tier] = renderer->plates[field][tier];
-            stain->alike |=
-                (uint32_t)tela_same_mesh(&stain->plates[tier].mesh, &mixed->meshes[tier]) << tier;
+        memcpy(stain->plates, edition->plates[field], sizeof stain->plates);
+        if (stain->kind == STAIN_BALLS) {
+            stain->apart = cells_apart(look, layer, casting);
+            notes->cells_a_ball = fmax(notes->cells_a_ball, pow(stain->apart, 3));
         }
-        if (stain->kind == STAIN_BALLS) continue;
-        mixed->stamp = hash_bytes(mixed->stamp, stain, sizeof *stain);
-        mixed->stamp =
-            hash_bytes(mixed->stamp, renderer->serials[field], sizeof renderer->serials[field]);
+        stamp_stain(stain, edition->serials[field], mixed);
     }
     return tela_device_store(renderer->device, &renderer->device_stains, renderer->stains,
                              (size_t)mixed->stain_count * sizeof(tela_stain), label, error);
@@ -128,7 +125,7 @@ static tela_status stain_tier(tela_renderer *renderer, const palette *mixed, int
     tela_stained *stained = &renderer->stained[tier];
     tela_volume *volume = &stained->volume;
     const tela_mesh *mesh = &mixed->meshes[tier];
-    const uint64_t stamp = hash_bytes(mixed->stamp + has_heights + 1, mesh, sizeof *mesh);
+    const uint64_t stamp = hash_bytes(mixed->stamps[tier] + has_heights + 1, mesh, sizeof *mesh);
     if (stained->stamp == stamp) return TELA_OK;
 
     const tela_span bricks = tela_bricks_of(mesh);
@@ -145,8 +142,7 @@ static tela_status stain_tier(tela_renderer *renderer, const palette *mixed, int
     else
         tela_device_release(device, &volume->heights);
     const tela_staining job = {*volume, tier, renderer->device_stains, mixed->stain_count};
-    const int64_t runs = (int64_t)points / (device->kind == TELA_DEVICE_CUDA ? 1 : mesh->count[0]);
-    TELA_TRY(renderer->kernels->stain(device, &job, runs, error));
+    TELA_TRY(renderer->kernels->stain(device, &job, tela_stretches(device, mesh), error));
     TELA_TRY(renderer->kernels->mark_bricks(device, volume, tela_span_points(&bricks), error));
     stained->stamp = stamp;
     return TELA_OK;
@@ -169,6 +165,57 @@ static tela_status stain_volumes(tela_renderer *renderer, const palette *mixed,
         if (tela_span_covers(meshes[tier].span, casting->shown)) break;
     }
     return TELA_OK;
+}
+
+/* ---- Balls ---- */
+
+/* Counts them all, and lists those for which there is room. */
+static tela_status list_balls(tela_renderer *renderer, int stain_count, tela_error *error)
+{
+    tela_device *device = renderer->device;
+    int64_t *count = &renderer->cell_count;
+    *count = 0;
+    TELA_TRY(
+        tela_device_store(device, &renderer->cell_counter, count, sizeof *count, label, error));
+    for (int i = 0; i < stain_count * TIERS; i++) {
+        const tela_stain *stain = &renderer->stains[i / TIERS];
+        const tela_mesh *mesh = &stain->plates[i % TIERS].mesh;
+        if (stain->kind != STAIN_BALLS || mesh->stride == 0) continue;
+        const tela_listing job = {
+            renderer->device_stains, i / TIERS,           i % TIERS,
+            renderer->cells,         renderer->cell_room, renderer->cell_counter};
+        TELA_TRY(renderer->kernels->list_balls(device, &job,
+                                               (int64_t)mesh->count[1] * mesh->count[2], error));
+    }
+    return tela_device_fetch(device, count, renderer->cell_counter, sizeof *count, error);
+}
+
+static tela_status renew_balls(tela_renderer *renderer, const palette *mixed, tela_error *error)
+{
+    renderer->cell_stamp = 0;
+    TELA_TRY(list_balls(renderer, mixed->stain_count, error));
+    if (renderer->cell_count > renderer->cell_room) {
+        const int64_t room = renderer->cell_count + renderer->cell_count / 2;
+        TELA_TRY(tela_device_reserve(renderer->device, &renderer->cells,
+                                     (size_t)room * sizeof(tela_ball), label, error));
+        renderer->cell_room = room;
+        TELA_TRY(list_balls(renderer, mixed->stain_count, error));
+    }
+    renderer->cell_stamp = mixed->cell_stamp;
+    return TELA_OK;
+}
+
+static tela_status splat_balls(tela_renderer *renderer, const palette *mixed, tela_casting *casting,
+                               tela_error *error)
+{
+    if (mixed->cell_stamp == 0 || casting->volume_count == 0) return TELA_OK;
+    if (renderer->cell_stamp != mixed->cell_stamp) TELA_TRY(renew_balls(renderer, mixed, error));
+    const size_t bytes = (size_t)casting->width * (size_t)casting->height * sizeof *renderer->balls;
+    TELA_TRY(tela_device_reserve(renderer->device, &renderer->balls, bytes, label, error));
+    TELA_TRY(tela_device_zero(renderer->device, renderer->balls, bytes, error));
+    casting->balls = renderer->balls;
+    casting->cells = renderer->cells;
+    return renderer->kernels->splat(renderer->device, casting, renderer->cell_count, error);
 }
 
 /* ---- Rays ---- */
@@ -219,48 +266,28 @@ static tela_casting casting_for(const tela_renderer *renderer, const tela_framin
     return casting;
 }
 
-static tela_status splat_balls(tela_renderer *renderer, int stain_count, tela_casting *casting,
-                               tela_error *error)
-{
-    const size_t bytes = (size_t)casting->width * (size_t)casting->height * sizeof *renderer->balls;
-    for (int i = 0; i < stain_count * TIERS && casting->volume_count > 0; i++) {
-        const tela_stain *stain = &renderer->stains[i / TIERS];
-        const tela_mesh *mesh = &stain->plates[i % TIERS].mesh;
-        if (stain->kind != STAIN_BALLS || mesh->stride == 0) continue;
-        if (!casting->balls) {
-            TELA_TRY(tela_device_reserve(renderer->device, &renderer->balls, bytes, label, error));
-            TELA_TRY(tela_device_zero(renderer->device, renderer->balls, bytes, error));
-            casting->balls = renderer->balls;
-        }
-        const tela_splatting job = {*casting, i / TIERS, i % TIERS};
-        TELA_TRY(renderer->kernels->splat(renderer->device, &job,
-                                          (int64_t)mesh->count[1] * mesh->count[2], error));
-    }
-    return TELA_OK;
-}
-
 tela_status tela_paint(tela_renderer *renderer, const tela_framing *framing, tela_casting *casting,
                        tela_frame_notes *notes, tela_error *error)
 {
     tela_device *device = renderer->device;
     (void)pthread_mutex_lock(&renderer->copy_lock);
-    const tela_status status = take_up_plates(renderer, error);
-    palette mixed = {renderer->edition};
+    renderer->painted = renderer->edition;
+    const int64_t version = renderer->version;
     (void)pthread_mutex_unlock(&renderer->copy_lock);
-    TELA_TRY(status);
 
-    const tela_edition *edition = &mixed.edition;
+    const tela_edition *edition = &renderer->painted;
+    palette mixed = {edition};
     for (int tier = 0; tier < TIERS; tier++)
         mixed.meshes[tier] =
             tela_mesh_over(tela_span_overlap(edition->tiers[tier].span, edition->own),
                            edition->tiers[tier].stride);
-    *notes = (tela_frame_notes){renderer->painted_version, edition->moment,
-                                tela_is_close_enough(edition, &framing->look), NAN};
+    *notes = (tela_frame_notes){version, edition->moment,
+                                tela_is_close_enough(edition, &framing->look), NAN, 1};
     *casting = casting_for(renderer, framing, edition);
-    TELA_TRY(mix_stains(renderer, &framing->look, &mixed, notes, error));
+    TELA_TRY(mix_stains(renderer, &framing->look, casting, &mixed, notes, error));
     casting->stains = renderer->device_stains;
     TELA_TRY(stain_volumes(renderer, &mixed, casting, error));
-    TELA_TRY(splat_balls(renderer, mixed.stain_count, casting, error));
+    TELA_TRY(splat_balls(renderer, &mixed, casting, error));
 
     const size_t pixels = (size_t)framing->width * (size_t)framing->height;
     TELA_TRY(

@@ -8,13 +8,13 @@
 #endif
 
 #include "core/lanes.h"
-#include "view/stain.h"
+#include "view/balls.h"
 
 /* The most density, as the share of light that is lost over one point. */
 #define TELA_THICKEST 2.0F
 
 /* A pixel's ball is one number that rises with nearness, so that threads need only raise it. */
-enum { BALL_SHADE_BITS = 5, BALL_CODE_BITS = 4, BALL_STAIN_BITS = 5, BALL_DEPTH_BITS = 17 };
+enum { BALL_SHADE_BITS = 5, BALL_DEPTH_BITS = 17 };
 enum { BALL_DEPTH_SHIFT = BALL_SHADE_BITS + BALL_CODE_BITS + BALL_STAIN_BITS };
 
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
     tela_volume volumes[TIERS]; /* the finest first */
     int volume_count;
     const tela_stain *stains;
+    const tela_ball *cells;
 
     int32_t *balls;   /* these three by pixel; NULL if there are no balls */
     uint32_t *pixels; /* 0xAARRGGBB, with the colours times the cover */
@@ -117,14 +118,17 @@ TELA_RULE float tela_lighting(const tela_casting *job, tela_place normal)
 
 /* ---- Balls ---- */
 
-typedef struct {
-    tela_casting casting;
-    int stain, tier;
-} tela_splatting;
-
-TELA_RULE void tela_splat_ball(const tela_casting *job, tela_place centre, float radius,
-                               int32_t what)
+/* A ball that stands for many cells is drawn larger: on a plane, so that it covers what they would.
+ */
+TELA_RULE void tela_splat_ball(const tela_casting *job, int64_t index)
 {
+    const tela_ball ball = job->cells[index];
+    if (!tela_span_holds(&job->shown, ball.point)) return;
+    tela_place centre = tela_middle_of(ball.point);
+    if (job->relief > 0) centre.at[2] = tela_height_at(job, centre);
+    const float side = job->flat_axis >= 0 ? (float)ball.apart : sqrtf((float)ball.apart),
+                radius = tela_maxf(0.48F * side, 0.5F * job->pixel);
+    const int32_t what = ball.what;
     const tela_place offset = tela_towards(centre, job->corner, -1);
     const float x = tela_dot(offset, job->right) / job->pixel,
                 y = tela_dot(offset, job->down) / job->pixel;
@@ -149,31 +153,6 @@ TELA_RULE void tela_splat_ball(const tela_casting *job, tela_place centre, float
                                << BALL_DEPTH_SHIFT |
                            what << BALL_SHADE_BITS | shade);
         }
-}
-
-/* An item is a row of a plate. A coarse plate has only some of the cells, and draws them larger. */
-TELA_RULE void tela_splat_row(const tela_splatting *job, int64_t row)
-{
-    const tela_casting *casting = &job->casting;
-    const tela_stain *stain = &casting->stains[job->stain];
-    const tela_plate *plate = &stain->plates[job->tier];
-    const tela_mesh *mesh = &plate->mesh;
-    const int y = (int)(row % mesh->count[1]), z = (int)(row / mesh->count[1]);
-    tela_point point = tela_mesh_point(mesh, 0, y, z);
-    point.x = casting->shown.from[0];
-    if (!tela_span_holds(&casting->shown, point)) return;
-    const float radius = tela_maxf(0.48F * sqrtf((float)mesh->stride), 0.5F * casting->pixel);
-    for (int x = 0; x < mesh->count[0]; x++) {
-        const float value = plate->values[row * mesh->count[0] + x];
-        const int code = value > 0 ? tela_shown_code(stain, value) : -1;
-        point = tela_mesh_point(mesh, x, y, z);
-        if (code < 0 || !tela_span_holds(&casting->shown, point) ||
-            tela_best_plate(stain->plates, point) != job->tier)
-            continue;
-        tela_place centre = tela_middle_of(point);
-        if (casting->relief > 0) centre.at[2] = tela_height_at(casting, centre);
-        tela_splat_ball(casting, centre, radius, job->stain << BALL_CODE_BITS | code);
-    }
 }
 
 /* ---- Rays ---- */

@@ -1,137 +1,8 @@
-/* The keeper: reads the fields into plates, each as coarse as it can bear to be. */
-#include <stdlib.h>
-
+/* The keeper: decides which plates the copy needs, has them read, and publishes them together. */
 #include "core/clock.h"
 #include "space/partition.h"
 #include "space/shape.h"
 #include "view/renderer_state.h"
-
-static const char *const label = "the viewer's copy of the fields";
-
-/* Both are shares of a plate's range: the error at which a coarser mesh will do, and the kink that
- * makes a place rough. */
-static const double good_enough = 0.004, rough_kink = 0.25;
-
-enum { MOST_COARSENING = 4, EXACT_POINTS = 8192 };
-
-/* ---- One plate ---- */
-
-static tela_status read_plate(const tela_subject *subject, int field, tela_mesh mesh,
-                              tela_plate *plate, tela_error *error)
-{
-    free(plate->values);
-    *plate = (tela_plate){mesh, malloc((size_t)tela_mesh_points(&mesh) * sizeof(float))};
-    if (!plate->values) return tela_out_of_memory(error, label);
-    tela_box box;
-    for (int axis = 0; axis < 3; axis++) {
-        box.from[axis] = mesh.first[axis];
-        box.to[axis] = mesh.first[axis] + (int64_t)(mesh.count[axis] - 1) * mesh.stride + 1;
-    }
-    return subject->reader.read(subject->reader.from, field, box, mesh.stride, plate->values,
-                                error);
-}
-
-static void widen_range(const tela_plate *plate, float *low, float *high)
-{
-    tela_lanes most = tela_lanes_of(*high), least = tela_lanes_of(-*low);
-    const int64_t count = tela_mesh_points(&plate->mesh);
-    for (int64_t i = 0; i < count; i += TELA_LANES) {
-        tela_lanes some = tela_lanes_of(plate->values[i]);
-        memcpy(&some, plate->values + i,
-               i + TELA_LANES <= count ? sizeof some : (size_t)(count - i) * sizeof(float));
-        most = tela_lanes_max(some, most);
-        least = tela_lanes_max(-some, least);
-    }
-    TELA_EACH_LANE(lane) {
-        *high = fmaxf(*high, most[lane]);
-        *low = fminf(*low, -least[lane]);
-    }
-}
-
-/* Its stride shares no factor with the tier's, so its points fall evenly between those. */
-static tela_mesh exact_mesh(const tela_mesh *tier)
-{
-    for (int stride = 1;; stride += MOST_COARSENING * tier->stride) {
-        const tela_mesh mesh = tela_mesh_over(tier->span, stride);
-        if (tela_mesh_points(&mesh) <= EXACT_POINTS) return mesh;
-    }
-}
-
-/* Of `plates` at the exact points for which number `tier` speaks, as a mean over all of them. */
-static double square_error(const tela_plate plates[TIERS], int tier, const tela_plate *exact)
-{
-    if (!plates[tier].values) return 0;
-    const tela_mesh *mesh = &exact->mesh;
-    const tela_span indices = {.to = {mesh->count[0], mesh->count[1], mesh->count[2]}};
-    double sum = 0;
-    for (int64_t i = 0; i < tela_mesh_points(mesh); i++) {
-        const tela_point at = tela_span_point(&indices, i),
-                         point = tela_mesh_point(mesh, at.x, at.y, at.z);
-        if (tela_best_plate(plates, point) != tier) continue;
-        const double miss =
-            tela_plate_at(&plates[tier], tela_middle_of(point), true) - exact->values[i];
-        if (isfinite(miss)) sum += miss * miss;
-    }
-    return sum > 0 ? sum / (double)tela_mesh_points(mesh) : 0;
-}
-
-static tela_status reduce(const tela_subject *subject, int field, const tela_mesh *tier,
-                          tela_kept_plate *kept, tela_error *error)
-{
-    if (subject->outline->fields[field].codes)
-        return read_plate(subject, field, *tier, &kept->plate, error);
-    TELA_TRY(read_plate(subject, field, exact_mesh(tier), &kept->exact, error));
-    widen_range(&kept->exact, &kept->low, &kept->high);
-    for (int coarsening = MOST_COARSENING;; coarsening /= 2) {
-        const tela_mesh mesh = tela_mesh_over(tier->span, coarsening * tier->stride);
-        TELA_TRY(read_plate(subject, field, mesh, &kept->plate, error));
-        widen_range(&kept->plate, &kept->low, &kept->high);
-        const tela_plate alone[TIERS] = {kept->plate};
-        /* A flat one may have missed something small. */
-        const double bearable = good_enough * ((double)kept->high - kept->low);
-        if (coarsening == 1 || sqrt(square_error(alone, 0, &kept->exact)) < bearable)
-            return TELA_OK;
-    }
-}
-
-/* Where a plate bends so sharply that it must be missing something. */
-static tela_span rough_part(const tela_kept_plate *kept)
-{
-    const tela_mesh *mesh = &kept->plate.mesh;
-    const float kink = (float)rough_kink * (kept->high - kept->low);
-    tela_bounds bounds = {0};
-    for (int z = 0; z < mesh->count[2]; z++)
-        for (int y = 1; y + 1 < mesh->count[1]; y++) {
-            const float *row = kept->plate.values + tela_mesh_index(mesh, 0, y, z);
-            for (int x = 0; x < mesh->count[0]; x++)
-                if (fabsf(row[x - mesh->count[0]] - 2 * row[x] + row[x + mesh->count[0]]) > kink)
-                    tela_bounds_include(&bounds, tela_mesh_point(mesh, x, y, z));
-        }
-    tela_span span = tela_bounds_span(&bounds);
-    for (int axis = 0; axis < 3 && bounds.to[0] > 0; axis++) {
-        span.from[axis] = tela_max(span.from[axis] - mesh->stride, 0);
-        span.to[axis] += mesh->stride;
-    }
-    return span;
-}
-
-static void free_plate(tela_kept_plate *kept)
-{
-    free(kept->plate.values);
-    free(kept->exact.values);
-    *kept = (tela_kept_plate){0};
-}
-
-/* Leaves the old one in *kept. */
-static void swap_in(tela_renderer *renderer, int field, int tier, tela_kept_plate *kept)
-{
-    kept->serial = ++renderer->readings;
-    (void)pthread_mutex_lock(&renderer->copy_lock);
-    const tela_kept_plate old = renderer->kept[field][tier];
-    renderer->kept[field][tier] = *kept;
-    (void)pthread_mutex_unlock(&renderer->copy_lock);
-    *kept = old;
-}
 
 static tela_status renew_plate(tela_renderer *renderer, const tela_subject *subject, int field,
                                int tier, tela_error *error)
@@ -141,24 +12,25 @@ static tela_status renew_plate(tela_renderer *renderer, const tela_subject *subj
     const bool wanted = pass->edition.fields >> field & 1;
     const tela_mesh own =
         tela_mesh_over(tela_span_overlap(all->span, pass->edition.own), wanted * all->stride);
-    const tela_mesh *before = &renderer->kept[field][tier].plate.mesh;
-    const bool same_span = memcmp(&before->span, &own.span, sizeof own.span) == 0;
+    if (own.stride == 0) {
+        tela_drop_plate(renderer, field, tier);
+        return TELA_OK;
+    }
+    const tela_kept_plate *kept = &renderer->kept[field][tier];
+    const tela_field *about = &subject->outline->fields[field];
     /* No amount changes outside the active tier. Cells move everywhere. */
-    const bool still =
-        tier == TIER_WHOLE && subject->model && !subject->outline->fields[field].codes;
-    if (same_span && (still || own.stride == 0)) return TELA_OK;
+    if (tier == TIER_WHOLE && subject->model && !about->codes &&
+        memcmp(&kept->plate.mesh.span, &own.span, sizeof own.span) == 0)
+        return TELA_OK;
+    if (about->unchanging && tela_same_mesh(&kept->plate.mesh, &own)) return TELA_OK;
 
-    tela_kept_plate kept = {.low = INFINITY, .high = -INFINITY};
-    const tela_status status =
-        own.stride > 0 ? reduce(subject, field, &own, &kept, error) : TELA_OK;
-    if (status == TELA_OK && tier == TIER_ACTIVE && kept.exact.values)
-        pass->rough = tela_span_hull(pass->rough, rough_part(&kept));
-    if (status == TELA_OK) swap_in(renderer, field, tier, &kept);
-    free_plate(&kept);
-    return status;
+    TELA_TRY(tela_read_plate(renderer, subject, field, tier, &own, error));
+    if (tier != TIER_ACTIVE || about->codes) return TELA_OK;
+    tela_span rough;
+    TELA_TRY(tela_rough_part(renderer, kept, &rough, error));
+    pass->rough = tela_span_hull(pass->rough, rough);
+    return TELA_OK;
 }
-
-/* ---- A pass ---- */
 
 /* The whole plate's range is stale wherever there is an active one. */
 static void find_range(const tela_kept_plate kept[TIERS], double range[2])
@@ -184,7 +56,7 @@ static double value_of(int64_t ordinal)
     return ordinal < 0 ? -tela_bits_double(-ordinal) : tela_bits_double(ordinal);
 }
 
-static tela_status measure(const tela_renderer *renderer, tela_comm *comm, tela_edition *edition,
+static tela_status measure(tela_renderer *renderer, tela_comm *comm, tela_edition *edition,
                            tela_error *error)
 {
     int64_t ends[TELA_MOST_LAYERS][2], errors[TELA_MOST_LAYERS] = {0};
@@ -199,12 +71,14 @@ static tela_status measure(const tela_renderer *renderer, tela_comm *comm, tela_
     for (int field = 0; field < TELA_MOST_LAYERS; field++) {
         double *range = edition->ranges[field], sum = 0;
         range[0] = value_of(-ends[field][0]), range[1] = value_of(ends[field][1]);
-        const tela_kept_plate *kept = renderer->kept[field];
-        tela_plate plates[TIERS];
-        for (int tier = 0; tier < TIERS; tier++) plates[tier] = kept[tier].plate;
-        for (int tier = 0; tier < TIERS && range[1] > range[0]; tier++)
-            sum += square_error(plates, tier, &kept[tier].exact) / pow(range[1] - range[0], 2) *
+        const tela_plate *plates = edition->plates[field];
+        for (int tier = 0; tier < TIERS && range[1] > range[0]; tier++) {
+            double square = 0;
+            TELA_TRY(tela_square_error(renderer, plates, tier, &renderer->kept[field][tier].exact,
+                                       &square, error));
+            sum += square / pow(range[1] - range[0], 2) *
                    (double)tela_span_points(&plates[tier].mesh.span) / points;
+        }
         errors[field] = (int64_t)(fixed * fmin(sum, 1));
     }
     TELA_TRY(tela_comm_sum(comm, errors, TELA_MOST_LAYERS, error));
@@ -273,7 +147,14 @@ static tela_status publish(tela_renderer *renderer, tela_comm *comm, tela_error 
 {
     tela_pass *pass = &renderer->pass;
     tela_edition edition = pass->edition;
+    for (int field = 0; field < TELA_MOST_LAYERS; field++)
+        for (int tier = 0; tier < TIERS; tier++) {
+            const tela_kept_plate *kept = &renderer->kept[field][tier];
+            edition.plates[field][tier] = kept->plate;
+            edition.serials[field][tier] = kept->serial;
+        }
     TELA_TRY(measure(renderer, comm, &edition, error));
+    TELA_TRY(tela_device_wait(renderer->keeper, error));
     pass->under_way = false;
     edition.torn = pass->torn;
     (void)pthread_mutex_lock(&renderer->copy_lock);
@@ -307,6 +188,7 @@ tela_status tela_renderer_refresh(tela_renderer *renderer, const tela_subject *s
     const double until_s = tela_clock_s() + budget_s;
     tela_comm alone = {.ranks = 1, .node_ranks = 1},
               *comm = subject->device ? subject->device->comm : &alone;
+    TELA_TRY(tela_device_enter(renderer->keeper, error));
     wish wanted = {0};
     for (int i = 0; comm->rank == 0 && i < look_count; i++) {
         for (int field = 0; field < looks[i].layer_count; field++)
@@ -343,7 +225,7 @@ void tela_renderer_forget(tela_renderer *renderer)
     renderer->pass = (tela_pass){0};
     (void)pthread_mutex_lock(&renderer->copy_lock);
     renderer->edition.torn = true;
-    for (int field = 0; field < TELA_MOST_LAYERS; field++)
-        for (int tier = 0; tier < TIERS; tier++) free_plate(&renderer->kept[field][tier]);
     (void)pthread_mutex_unlock(&renderer->copy_lock);
+    for (int field = 0; field < TELA_MOST_LAYERS; field++)
+        for (int tier = 0; tier < TIERS; tier++) tela_drop_plate(renderer, field, tier);
 }

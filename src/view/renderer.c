@@ -3,6 +3,16 @@
 #include "device/mail.h"
 #include "view/renderer_state.h"
 
+/* A device is for one thread at a time, so the keeper has another, on the card that is now current.
+ */
+static tela_status open_keeper(tela_renderer *renderer, tela_error *error)
+{
+    const tela_device *painter = renderer->device;
+    TELA_TRY(tela_device_favour(renderer->device, error));
+    const tela_options options = {painter->kind, painter->threads, painter->simd};
+    return tela_device_open(&options, &renderer->keeper, error);
+}
+
 tela_status tela_renderer_create(const tela_lattice *lattice, const tela_options *options,
                                  tela_renderer **renderer, tela_error *error)
 {
@@ -17,8 +27,7 @@ tela_status tela_renderer_create(const tela_lattice *lattice, const tela_options
     own.memory_limit = 0;
     tela_status status = tela_device_open(&own, &made->device, error);
     if (status == TELA_OK)
-        status =
-            tela_comm_agree(made->device->comm, tela_device_favour(made->device, error), error);
+        status = tela_comm_agree(made->device->comm, open_keeper(made, error), error);
     if (status == TELA_OK) {
         made->kernels = TELA_PICK_KERNELS(made->device, tela_view_kernels);
         return TELA_OK;
@@ -31,8 +40,8 @@ tela_status tela_renderer_create(const tela_lattice *lattice, const tela_options
 void tela_renderer_destroy(tela_renderer *renderer)
 {
     if (!renderer) return;
-    tela_renderer_forget(renderer);
     tela_device_close(renderer->device);
+    tela_device_close(renderer->keeper);
     (void)pthread_mutex_destroy(&renderer->copy_lock);
     (void)pthread_mutex_destroy(&renderer->paint_lock);
     free(renderer);

@@ -1,5 +1,5 @@
-/* A renderer, as its parts see it: reduce.c keeps the copy, paint.c draws it, and composite.c joins
- * the ranks' pictures. */
+/* A renderer, as its parts see it: reduce.c and plates.c keep the copy, paint.c draws it, and
+ * composite.c joins the ranks' pictures. */
 #ifndef TELA_VIEW_RENDERER_STATE_H
 #define TELA_VIEW_RENDERER_STATE_H
 
@@ -9,17 +9,20 @@
 #include "view/meshes.h"
 #include "view/renderer.h"
 
-/* A plate on the host, with a few exact values from between its own to test it by. */
+/* A plate, with a few exact values from between its own to test it by. */
 typedef struct {
     tela_plate plate, exact;
     float low, high;
     int64_t serial; /* which reading it was */
+    float *rooms[3], *exact_room;
 } tela_kept_plate;
 
 /* What the keeper has published. The meshes are those of all ranks together. */
 typedef struct {
     tela_mesh tiers[TIERS];
     tela_span own;
+    tela_plate plates[TELA_MOST_LAYERS][TIERS]; /* each over its tier, as far as that is `own` */
+    int64_t serials[TELA_MOST_LAYERS][TIERS];
     double ranges[TELA_MOST_LAYERS][2], errors[TELA_MOST_LAYERS];
     uint32_t fields; /* a bit for each that has all its plates, all from `moment` */
     int64_t moment;
@@ -46,27 +49,52 @@ typedef struct {
 
 struct tela_renderer {
     tela_span lattice;
+    const tela_view_kernels *kernels;
 
-    /* The keeper's own. */
+    /* The keeper's own. Its device shares the painter's processor or card. */
+    tela_device *keeper;
+    tela_kept_plate kept[TELA_MOST_LAYERS][TIERS];
+    void *findings;
     tela_pass pass;
     int64_t readings;
 
-    pthread_mutex_t copy_lock; /* for these three */
-    tela_kept_plate kept[TELA_MOST_LAYERS][TIERS];
-    tela_edition edition;
+    pthread_mutex_t copy_lock;     /* for these three */
+    tela_edition edition, painted; /* the latest, and the one that the painter has */
     int64_t version;
 
     pthread_mutex_t paint_lock; /* for the rest */
     tela_device *device;
-    const tela_view_kernels *kernels;
-    tela_plate plates[TELA_MOST_LAYERS][TIERS]; /* on the device */
-    int64_t painted_version, serials[TELA_MOST_LAYERS][TIERS];
     tela_stain stains[TELA_MOST_LAYERS], *device_stains;
     tela_stained stained[TIERS];
+    tela_ball *cells;
+    int64_t cell_room, cell_count, *cell_counter;
+    uint64_t cell_stamp;
     int32_t *balls;
     uint32_t *pixels;
     float *depths;
 };
+
+static inline int64_t tela_stretches(const tela_device *device, const tela_mesh *mesh)
+{
+    return tela_stretch_count(mesh->count, device->kind == TELA_DEVICE_CUDA);
+}
+
+/* ---- plates.c ---- */
+
+/* The first renews a kept plate, at the stride of `mesh` or coarser. The second leaves none. */
+tela_status tela_read_plate(tela_renderer *renderer, const tela_subject *subject, int field,
+                            int tier, const tela_mesh *mesh, tela_error *error);
+void tela_drop_plate(tela_renderer *renderer, int field, int tier);
+
+/* Of `plates` at the exact points for which number `tier` speaks, as a mean over all of them. */
+tela_status tela_square_error(tela_renderer *renderer, const tela_plate plates[TIERS], int tier,
+                              const tela_plate *exact, double *mean, tela_error *error);
+
+/* Where a plate bends so sharply that it must be missing something. */
+tela_status tela_rough_part(tela_renderer *renderer, const tela_kept_plate *kept, tela_span *span,
+                            tela_error *error);
+
+/* ---- Pictures ---- */
 
 /* A part of a picture. Its corner is `left` and `top` pixels into the whole. */
 typedef struct {

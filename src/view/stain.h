@@ -3,6 +3,7 @@
 #ifndef TELA_VIEW_STAIN_H
 #define TELA_VIEW_STAIN_H
 
+#include "space/stretch.h"
 #include "view/plate.h"
 
 enum { TELA_SHADES = 256, TELA_BRICK_BITS = 3 };
@@ -12,12 +13,12 @@ typedef enum { STAIN_TINT, STAIN_MAP, STAIN_SOLID, STAIN_BALLS } tela_stain_kind
 /* A shown layer. */
 typedef struct {
     tela_plate plates[TIERS];
-    uint32_t alike; /* a bit for each plate that has its volume's mesh */
     tela_stain_kind kind;
     bool log;
     float low, per_range; /* of the logarithm, if it has that */
     float density;        /* at full strength, as a share of the most */
     uint32_t shown_codes;
+    int apart; /* of balls: one is drawn for the cells of a cube with this side */
     float colours[TELA_SHADES][3]; /* by share, or by code */
 } tela_stain;
 
@@ -42,84 +43,144 @@ typedef struct {
     int stain_count;
 } tela_staining;
 
-TELA_RULE float tela_share_of(const tela_stain *stain, float value)
-{
-    const float along = !stain->log ? value : value > 0 ? logf(value) : stain->low;
-    const float share = (along - stain->low) * stain->per_range;
-    return share > 0 ? tela_minf(share, 1) : 0;
-}
+/* Specks are stained this many at a time, a layer after another, in loops that become vectors. */
+#ifdef __CUDACC__
+enum { TELA_DAB = 1 };
+#else
+enum { TELA_DAB = 128 };
+#endif
 
-TELA_RULE int tela_shown_code(const tela_stain *stain, float value)
+/* Points of a volume's mesh, along x. */
+typedef struct {
+    tela_point first;
+    int stride, count;
+    int64_t index;
+} tela_dab;
+
+/* A plate's values there. One that is coarser than the volume has them blended into `room`. */
+TELA_RULE const float *tela_values_of(const tela_plate *plate, tela_dab dab, float room[TELA_DAB])
 {
-    return value >= 0 && value < 32 && stain->shown_codes >> (int)value & 1 ? (int)value : -1;
+    const tela_mesh *mesh = &plate->mesh;
+    if (mesh->stride == dab.stride) return plate->values + dab.index;
+#ifdef __CUDACC__
+    room[0] = tela_plate_at(plate, tela_middle_of(dab.first), true);
+#else
+    const tela_stencil s = tela_stencil_at(mesh, tela_middle_of(dab.first), true);
+    const float *at = plate->values + tela_mesh_index(mesh, s.low[0], s.low[1], s.low[2]);
+    const int64_t y = tela_mesh_index(mesh, 0, s.step[1], 0),
+                  z = tela_mesh_index(mesh, 0, 0, s.step[2]);
+    const int last =
+        tela_min(mesh->count[0] - 1 - s.low[0], dab.count * dab.stride / mesh->stride + 2);
+    float line[TELA_DAB / 2 + 4] = {0};
+    for (int x = 0; x <= last; x++)
+        line[x] = tela_blend(tela_blend(at[x], at[y + x], s.weight[1]),
+                             tela_blend(at[z + x], at[z + y + x], s.weight[1]), s.weight[2]);
+    const float per_point = 1 / (float)mesh->stride;
+    const int start = dab.first.x - mesh->first[0] - s.low[0] * mesh->stride;
+    for (int x = 0; x < dab.count; x++) {
+        const float along =
+            tela_minf(tela_maxf((float)(start + x * dab.stride) * per_point, 0), (float)last);
+        const int low = (int)along;
+        room[x] = tela_blend(line[low], line[low + 1], along - (float)low);
+    }
+#endif
+    return room;
 }
 
 /* Tints add up as light does, and count as one layer. Layers then mix by their densities. */
 typedef struct {
-    float tint[3], tint_density, sum[4], height;
+    float tint[3][TELA_DAB], tint_density[TELA_DAB], sum[4][TELA_DAB];
 } tela_mixture;
 
-TELA_RULE void tela_mix_in(tela_mixture *mix, const float colour[3], float density)
+TELA_RULE void tela_mix_in(tela_mixture *mix, int x, const float colour[3], float density)
 {
-    for (int i = 0; i < 3; i++) mix->sum[i] += density * tela_minf(colour[i], 1);
-    mix->sum[3] += density;
+    TELA_UNROLL
+    for (int i = 0; i < 3; i++) mix->sum[i][x] += density * colour[i];
+    mix->sum[3][x] += density;
 }
 
-TELA_RULE void tela_add_stain(tela_mixture *mix, const tela_stain *stain, float value)
+TELA_RULE void tela_add_solid(tela_mixture *mix, const tela_stain *stain, const float *values,
+                              int count)
 {
-    if (stain->kind == STAIN_SOLID) {
-        const int code = tela_shown_code(stain, value);
-        if (code >= 0) tela_mix_in(mix, stain->colours[code], stain->density);
-        return;
+    for (int x = 0; x < count; x++)
+        if (values[x] >= 0 && values[x] < 32 && stain->shown_codes >> (int)values[x] & 1)
+            tela_mix_in(mix, x, stain->colours[(int)values[x]], stain->density);
+}
+
+TELA_RULE void tela_find_shares(const tela_stain *stain, const float *values, int count,
+                                float shares[TELA_DAB])
+{
+    const float low = stain->low, per_range = stain->per_range;
+    if (stain->log) {
+        for (int x = 0; x < count; x++) shares[x] = values[x] > 0 ? logf(values[x]) : low;
+        values = shares;
     }
-    const float share = tela_share_of(stain, value);
-    if (mix->height < 0) mix->height = share;
+    for (int x = 0; x < count; x++) {
+        const float share = (values[x] - low) * per_range;
+        shares[x] = share > 0 ? tela_minf(share, 1) : 0;
+    }
+}
+
+TELA_RULE void tela_add_amount(tela_mixture *mix, const tela_stain *stain, const float *shares,
+                               int count)
+{
+    const float density = stain->density;
     if (stain->kind == STAIN_MAP) {
-        tela_mix_in(mix, stain->colours[(int)(share * (TELA_SHADES - 1))], stain->density * share);
+        for (int x = 0; x < count; x++)
+            tela_mix_in(mix, x, stain->colours[(int)(shares[x] * (TELA_SHADES - 1))],
+                        density * shares[x]);
         return;
     }
-    for (int i = 0; i < 3; i++) mix->tint[i] += share * stain->colours[0][i];
-    mix->tint_density = tela_maxf(mix->tint_density, stain->density * share * share);
-}
-
-TELA_RULE void tela_stain_speck(const tela_staining *job, tela_point point, int64_t index)
-{
-    tela_mixture mix = {{0, 0, 0}, 0, {0, 0, 0, 0}, -1};
-    for (const tela_stain *stain = job->stains; stain < job->stains + job->stain_count; stain++) {
-        if (stain->kind == STAIN_BALLS) continue;
-        const int tier = tela_span_holds(&stain->plates[job->tier].mesh.span, point)
-                             ? job->tier
-                             : tela_best_plate(stain->plates, point);
-        if (tier < 0) continue;
-        const tela_plate *plate = &stain->plates[tier];
-        const bool alike = tier == job->tier && stain->alike >> tier & 1;
-        tela_add_stain(
-            &mix, stain,
-            alike ? plate->values[index]
-                  : tela_plate_at(plate, tela_middle_of(point), stain->kind != STAIN_SOLID));
+    const float tint[3] = {stain->colours[0][0], stain->colours[0][1], stain->colours[0][2]};
+    for (int x = 0; x < count; x++) {
+        TELA_UNROLL
+        for (int i = 0; i < 3; i++) mix->tint[i][x] += shares[x] * tint[i];
+        mix->tint_density[x] = tela_maxf(mix->tint_density[x], density * shares[x] * shares[x]);
     }
-    tela_mix_in(&mix, mix.tint, mix.tint_density);
-    const float scale = TELA_FULL_SPECK / tela_maxf(mix.sum[3], 1);
-    tela_speck speck;
-    for (int i = 0; i < 4; i++)
-        speck.part[i] = (uint16_t)tela_minf(mix.sum[i] * scale + 0.5F, TELA_FULL_SPECK);
-    job->volume.specks[index] = speck;
-    if (job->volume.heights) job->volume.heights[index] = tela_maxf(mix.height, 0);
 }
 
-/* An item is a run of specks along x: a whole row for a CPU thread, and one speck on a GPU. */
-TELA_RULE void tela_stain_run(const tela_staining *job, int64_t item)
+TELA_RULE void tela_stain_dab(const tela_staining *job, tela_dab dab)
+{
+    tela_mixture mix;
+    memset(&mix, 0, sizeof mix);
+    float *heights = job->volume.heights;
+    for (const tela_stain *stain = job->stains; stain < job->stains + job->stain_count; stain++) {
+        const tela_plate *plate = &stain->plates[job->tier];
+        if (stain->kind == STAIN_BALLS || !plate->values) continue;
+        float room[TELA_DAB], shares[TELA_DAB];
+        const float *values = tela_values_of(plate, dab, room);
+        if (stain->kind == STAIN_SOLID) {
+            tela_add_solid(&mix, stain, values, dab.count);
+            continue;
+        }
+        tela_find_shares(stain, values, dab.count, shares);
+        tela_add_amount(&mix, stain, shares, dab.count);
+        for (int x = 0; heights && x < dab.count; x++) heights[dab.index + x] = shares[x];
+        heights = NULL; /* the first amount gives them */
+    }
+    for (int x = 0; heights && x < dab.count; x++) heights[dab.index + x] = 0;
+    tela_speck *specks = job->volume.specks + dab.index;
+    for (int x = 0; x < dab.count; x++) {
+        const float tint[3] = {tela_minf(mix.tint[0][x], 1), tela_minf(mix.tint[1][x], 1),
+                               tela_minf(mix.tint[2][x], 1)};
+        tela_mix_in(&mix, x, tint, mix.tint_density[x]);
+        const float scale = TELA_FULL_SPECK / tela_maxf(mix.sum[3][x], 1);
+        TELA_UNROLL
+        for (int i = 0; i < 4; i++)
+            specks[x].part[i] =
+                (uint16_t)(int)tela_minf(mix.sum[i][x] * scale + 0.5F, TELA_FULL_SPECK);
+    }
+}
+
+TELA_RULE void tela_stain_stretch(const tela_staining *job, int64_t item)
 {
     const tela_mesh *mesh = &job->volume.mesh;
-#ifdef __CUDACC__
-    const int row = (int)(item / mesh->count[0]), first = (int)(item % mesh->count[0]),
-              end = first + 1;
-#else
-    const int row = (int)item, first = 0, end = mesh->count[0];
-#endif
-    for (int x = first; x < end; x++)
-        tela_stain_speck(job, tela_mesh_point(mesh, x, row % mesh->count[1], row / mesh->count[1]),
-                         (int64_t)row * mesh->count[0] + x);
+    const tela_stretch run = tela_stretch_of(mesh->count, item);
+    for (int x = 0; x < run.count; x += TELA_DAB) {
+        const tela_dab dab = {tela_mesh_point(mesh, run.first.x + x, run.first.y, run.first.z),
+                              mesh->stride, tela_min(run.count - x, TELA_DAB), run.index + x};
+        tela_stain_dab(job, dab);
+    }
 }
 
 /* ---- Bricks ---- */

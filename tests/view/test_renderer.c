@@ -115,7 +115,7 @@ static void a_pick_finds_the_cell_that_is_drawn(void **options)
         float code = 0;
         assert_ok(tela_sim_read_field(at->sim, "cells", box, 1, &code, &error));
         hits += hit;
-        cells += hit && code > 0 && (int)code % 2 == 0;
+        cells += hit && at->look.layers[FIELD_CELLS].shown_codes >> (int)code & 1;
     }
     assert_true(hits > 20);
     assert_int_equal(cells, hits);

@@ -26,6 +26,7 @@ static void open_on_lesions(const tela_config *config, const tela_outline *outli
     look->layers[CHEMOKINE].map = TELA_MAP_SEA;
     look->layers[CHEMOKINE].opacity = virions->opacity;
     t_cells->draw = TELA_DRAW_CELLS;
+    t_cells->opacity = 1;
     t_cells->code_colours[1] = 0x3be8a0;
     tela_look_at(look, outline->focus);
 }

@@ -30,7 +30,7 @@ const tela_field wound_fields[FIELDS] = {
     [FIELD_FRAGMENTS] = {"fragments", "", "whether it holds fragments of matrix", flag_codes},
     [FIELD_PLATELETS] = {"platelets", "", "whether it holds a living clot", flag_codes},
     [FIELD_CELLS] = {"cells", "", "the kind and state of its cell", cell_codes},
-    [FIELD_TISSUE] = {"tissue", "", "the kind of patch", tissue_codes},
+    [FIELD_TISSUE] = {"tissue", "", "the kind of patch", tissue_codes, .unchanging = true},
 };
 
 typedef struct {
@@ -42,8 +42,10 @@ static tela_status fill_view(void *job, tela_error *error)
 {
     const reading *read = job;
     const wound_state *wound = read->wound;
-    TELA_TRY(wound->kernels->view_points(wound->device, &read->view,
-                                         tela_span_points(&read->view.window.points), error));
+    TELA_TRY(wound->kernels->view_points(
+        wound->device, &read->view,
+        tela_stretch_count(read->view.window.points.to, wound->device->kind == TELA_DEVICE_CUDA),
+        error));
     if (read->view.field != FIELD_CELLS) return TELA_OK;
     return wound->kernels->view_cells(wound->device, &read->view, wound->world.cell_count, error);
 }
@@ -54,6 +56,15 @@ tela_status wound_read_field(void *state, int field, tela_box box, int64_t strid
     const wound_state *wound = state;
     reading read = {wound, {wound->world, field, tela_view_of(box, stride, values)}};
     return tela_fill_view(wound->device, &read.view.window, false, fill_view, &read, error);
+}
+
+tela_status wound_show_field(void *state, int field, tela_box box, int64_t stride, float *values,
+                             tela_error *error)
+{
+    const wound_state *wound = state;
+    TELA_TRY(fill_view(&(reading){wound, {wound->world, field, tela_view_of(box, stride, values)}},
+                       error));
+    return tela_device_wait(wound->device, error);
 }
 
 tela_box wound_box_of(tela_span span)

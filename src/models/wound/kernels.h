@@ -41,7 +41,7 @@ enum { WOUND_ONE_THREAD = INT32_MAX };
     LOOP(wake_for_cut, wound_cut, 16384, wound_wake_for_cut) \
     REDUCTION(cut_rows, wound_cut, 512, wound_patch_census, wound_cut_row, wound_merge_cut) \
     \
-    LOOP(view_points, wound_view, 4096, wound_view_point) \
+    LOOP(view_points, wound_view, 128, wound_view_stretch) \
     LOOP(view_cells, wound_view, 16384, wound_view_cell) \
     LOOP(read_probes, wound_probing, 4096, wound_read_probe) \
     REDUCTION(hash_listed, wound_world, 16384, uint64_t, wound_hash_listed, wound_merge_hash) \

@@ -36,6 +36,7 @@ const tela_model wound_model = {
     .act = wound_act,
     .amend = wound_amend,
     .read_field = wound_read_field,
+    .show_field = wound_show_field,
     .extent = wound_extent,
     .hash = wound_hash,
     .tables = wound_tables,

@@ -5,6 +5,7 @@
 
 #include "core/hash.h"
 #include "models/wound/world.h"
+#include "space/stretch.h"
 #include "space/window.h"
 
 /* ---- Fields ---- */
@@ -57,10 +58,33 @@ typedef struct {
     tela_window_view window;
 } wound_view;
 
-TELA_RULE void wound_view_point(const wound_view *view, int64_t index)
+/* A tile's row is looked up once for all its points. */
+TELA_RULE void wound_view_protein(const wound_world *world, int protein, tela_point patch,
+                                  int stride, int count, float *values)
 {
-    view->window.values[index] =
-        wound_field_at(&view->world, view->field, tela_view_point(&view->window, index));
+    for (int n = 0; n < count;) {
+        const int start = patch.x & -TELA_TILE;
+        const int64_t stored = tela_stored_at(&world->tiles, patch) & -TELA_TILE;
+        const uint32_t injured = stored < 0 ? 0 : wound_row_at(world, stored)->injured;
+        for (; n < count && patch.x < start + TELA_TILE; n++, patch.x += stride)
+            values[n] = injured >> (patch.x - start) & 1
+                            ? *wound_amount_at(world, stored + patch.x - start, protein)
+                            : 1;
+    }
+}
+
+TELA_RULE void wound_view_stretch(const wound_view *view, int64_t item)
+{
+    const tela_window_view *window = &view->window;
+    const tela_stretch run = tela_stretch_of(window->points.to, item);
+    const int field = view->field, stride = window->stride;
+    const tela_point first = tela_view_place(window, run.first);
+    float *values = window->values + run.index;
+    if (field >= FIELD_PROTEINS && field < FIELD_DAMAGE)
+        wound_view_protein(&view->world, field - FIELD_PROTEINS, first, stride, run.count, values);
+    else
+        for (int n = 0; n < run.count; n++)
+            values[n] = wound_field_at(&view->world, field, wound_along(first, n * stride));
 }
 
 TELA_RULE void wound_view_cell(const wound_view *view, int64_t index)

@@ -15,7 +15,7 @@ static void stain_matrix(tela_look *look)
                           [HYALURONAN] = {0x0000ff, 1.85}};
     for (int protein = 0; protein < PROTEINS; protein++)
         look->layers[FIELD_PROTEINS + protein] = (tela_layer){.shown = true,
-                                                              .opacity = 0.75,
+                                                              .opacity = 0.88,
                                                               .colour = stains[protein].colour,
                                                               .high = stains[protein].high};
 }
@@ -28,18 +28,19 @@ static void stain_codes(tela_layer *layer, const tela_colour *colours, int count
 
 static void stain_the_rest(tela_look *look)
 {
-    static const tela_colour cells[] = {0,        0x4678b8, 0x7cc4ff, 0xa96d30,
-                                        0xffab40, 0x2f6b55, 0x4fe0a0};
+    static const tela_colour cells[] = {0,        0x4678b8, 0x35c2ff, 0xa96d30,
+                                        0xffb01f, 0x6a3d8a, 0xf6f1e4};
     static const tela_colour tissue[] = {0x7d5bb0, 0x9c3040, 0xe6b8b0, 0xd69a98, 0xbf7f85};
     tela_layer *layers = look->layers;
     layers[FIELD_CELLS].shown = layers[FIELD_TISSUE].shown = layers[IL1B].shown = true;
     layers[FIELD_CELLS].draw = TELA_DRAW_CELLS;
-    stain_codes(&layers[FIELD_CELLS], cells, TELA_COUNT(cells), 1 << 2 | 1 << 4 | 1 << 6);
+    stain_codes(&layers[FIELD_CELLS], cells, TELA_COUNT(cells), 1 << 2 | 1 << 4 | 1 << 5 | 1 << 6);
+    layers[FIELD_CELLS].opacity = 0.75;
     stain_codes(&layers[FIELD_TISSUE], tissue, TELA_COUNT(tissue), 1 << CAPILLARY);
-    layers[FIELD_TISSUE].opacity = 0.65;
+    layers[FIELD_TISSUE].opacity = 0.85;
     layers[FIELD_PLATELETS].code_colours[1] = 0x8e1428;
     layers[FIELD_FRAGMENTS].code_colours[1] = 0xd8ae5e;
-    for (int chemical = 0; chemical < CHEMICALS; chemical++) layers[chemical].opacity = 0.4;
+    for (int chemical = 0; chemical < CHEMICALS; chemical++) layers[chemical].opacity = 0.42;
 }
 
 static void open_on_wound(const tela_config *config, const tela_outline *outline, tela_look *look)

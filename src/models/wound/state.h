@@ -104,6 +104,8 @@ tela_status wound_add_row(wound_state *wound, tela_error *error);
 extern const tela_field wound_fields[FIELDS];
 /* From the surface down, so that pictures show it. */
 tela_box wound_box_of(tela_span span);
+tela_status wound_show_field(void *state, int field, tela_box box, int64_t stride, float *values,
+                             tela_error *error);
 tela_status wound_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
                              tela_error *error);
 tela_status wound_extent(void *state, tela_box *box, tela_error *error);
