@@ -222,6 +222,10 @@ typedef struct {
     const char *look;    /* a JSON file of changes to the model's opening look */
     double turn_degrees; /* that the camera orbits over all frames */
     int fps;             /* of a movie; by default 5, or 24 for a turn about one snapshot */
+    /* Called before each frame, with frames for steps. Returning false ends the drawing with
+     * TELA_STOPPED, which keeps a folder's frames so far and leaves no movie. */
+    bool (*progress)(void *user, const tela_progress *progress);
+    void *user; /* passed to `progress` */
 } tela_render_options;
 
 /* Draws each snapshot of the run in `folder`, with its legend. `options` may be NULL. If `text` is

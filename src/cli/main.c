@@ -85,14 +85,20 @@ static tela_status simulate(const cli_request *request, tela_comm *comm, char **
 
 static tela_status render(const cli_request *request, char **text, tela_error *error)
 {
-    cli_meter meter = cli_meter_create(true);
+    cli_meter meter = cli_meter_create(request->quiet);
+    meter.counts_frames = true;
     tela_render_options options = request->render;
     options.sim = request->sim;
     options.sim.warn = cli_meter_warn;
     options.sim.user = &meter;
     options.out = request->folder;
     options.force = request->force;
-    return tela_render(request->operand, &options, request->quiet ? NULL : text, error);
+    options.progress = cli_meter_update;
+    options.user = &meter;
+    const tela_status status =
+        tela_render(request->operand, &options, request->quiet ? NULL : text, error);
+    cli_meter_clear(&meter);
+    return status;
 }
 
 static tela_status add_example_list(tela_text *lines, tela_error *error)
@@ -201,7 +207,7 @@ int main(int count, char **words)
     tela_error error = {""};
     const tela_status parsed = cli_parse(count, words, &request, &error);
     if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME ||
-        request.command == COMMAND_VIEW)
+        request.command == COMMAND_VIEW || request.command == COMMAND_RENDER)
         cli_catch_signals();
 
     tela_launch launch = {.ranks = 1, .threaded = request.views};

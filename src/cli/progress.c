@@ -82,11 +82,14 @@ static int terminal_room(void)
 static void show(cli_meter *meter, const tela_progress *progress)
 {
     const double share = progress->steps > 0 ? (double)progress->step / (double)progress->steps : 1;
-    char line[160];
-    (void)snprintf(line, sizeof line, "%3.0f%%  %s of %s, step %lld of %lld%s", floor(100 * share),
-                   tela_time_label(progress->simulated_s).text,
-                   tela_time_label(progress->duration_s).text, (long long)progress->step,
-                   (long long)progress->steps, time_left_label(progress->left_s).text);
+    char what[96] = "frame", line[192];
+    if (!meter->counts_frames)
+        (void)snprintf(what, sizeof what, "%s of %s, step",
+                       tela_time_label(progress->simulated_s).text,
+                       tela_time_label(progress->duration_s).text);
+    (void)snprintf(line, sizeof line, "%3.0f%%  %s %lld of %lld%s", floor(100 * share), what,
+                   (long long)progress->step, (long long)progress->steps,
+                   time_left_label(progress->left_s).text);
     if (meter->on_terminal) {
         (void)fprintf(stderr, "\r%.*s\033[K", terminal_room(), line);
         meter->drawn = true;
@@ -102,6 +105,9 @@ static void show(cli_meter *meter, const tela_progress *progress)
 bool cli_meter_update(void *meter, const tela_progress *progress)
 {
     cli_meter *shown = meter;
+    /* A rewind starts another run, whose clock starts again. */
+    if (progress->elapsed_s < shown->heard_s) shown->next_s = 0;
+    shown->heard_s = progress->elapsed_s;
     const bool completes_line = shown->drawn && progress->step == progress->steps;
     if (!shown->quiet && (progress->elapsed_s >= shown->next_s || completes_line))
         show(shown, progress);

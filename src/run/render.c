@@ -8,17 +8,20 @@
 #include <unistd.h>
 
 #include "core/c_locale.h"
+#include "core/clock.h"
 #include "formats/movie.h"
 #include "run/arguments.h"
 #include "run/folder.h"
 #include "run/replay.h"
 #include "run/still.h"
+#include "scenario/encoding.h"
 #include "view/look_json.h"
 
 #define FRAME_NAME "frame_%06d.png"
 #define ANY_FRAME "frame_[0-9][0-9][0-9][0-9][0-9][0-9].png"
 
 enum { LEAST_SIDE = 16, MOST_SIDE = 8192, MOST_FPS = 240, MOST_DEGREES = 3600 };
+enum { MOST_LOOK_BYTES = 1 << 20 };
 enum { SNAPSHOTS_FPS = 5, TURNTABLE_FPS = 24, TURNTABLE_DEGREES = 3 }; /* the last for each frame */
 
 typedef struct {
@@ -55,21 +58,42 @@ static tela_status check_options(tela_render_options *options, tela_error *error
     return TELA_OK;
 }
 
+/* The path may be a snapshot named by mistake, or a pipe that never ends. */
+static tela_status add_piece(void *context, const void *piece, size_t count, tela_error *error)
+{
+    tela_text *bytes = context;
+    if (bytes->length + count > MOST_LOOK_BYTES)
+        return tela_fail(error, TELA_BAD_INPUT, "a look has at most 1 MiB; name a JSON file");
+    tela_text_add_bytes(bytes, piece, count);
+    return bytes->failed ? tela_out_of_memory(error, "a look") : TELA_OK;
+}
+
+static tela_status load_json(const char *path, json_t **json, tela_error *error)
+{
+    tela_text bytes = {0}, text = {0};
+    tela_status status = tela_file_read(path, (tela_onlooker){add_piece, &bytes}, error);
+    if (status == TELA_IO) status = TELA_BAD_INPUT;
+    tela_text_add_clean(&text, bytes.data ? bytes.data : "", bytes.length);
+    if (status == TELA_OK && text.failed) status = tela_out_of_memory(error, "a look");
+    json_error_t fault;
+    if (status == TELA_OK)
+        *json = json_loadb(text.data ? text.data : "", text.length, JSON_REJECT_DUPLICATES, &fault);
+    if (status == TELA_OK && !*json)
+        status = tela_fail(error, TELA_BAD_INPUT,
+                           "%.250s:%d: %s; a look is JSON, such as {\"theme\": \"light\"}", path,
+                           fault.line, fault.text);
+    tela_text_free(&text);
+    tela_text_free(&bytes);
+    return status;
+}
+
 static tela_status read_look(rendering *job, tela_error *error)
 {
     const char *path = job->options.look;
     job->look = tela_replay_look(job->replay);
     if (!path) return TELA_OK;
-    if (access(path, R_OK) != 0) {
-        tela_file_blame(error, "read", path);
-        return TELA_BAD_INPUT;
-    }
-    json_error_t fault;
-    json_t *json = json_load_file(path, JSON_REJECT_DUPLICATES, &fault);
-    if (!json)
-        return tela_fail(error, TELA_BAD_INPUT,
-                         "%.250s:%d: %s; a look is JSON, such as {\"theme\": \"light\"}", path,
-                         fault.line, fault.text);
+    json_t *json = NULL;
+    TELA_TRY(load_json(path, &json, error));
     const tela_status status =
         tela_look_from_json(json, &tela_replay_setup(job->replay)->outline, &job->look, error);
     json_decref(json);
@@ -176,6 +200,18 @@ static tela_status draw_frame(rendering *job, int frame, tela_error *error)
                            tela_replay_setup(job->replay)->step_s, &look, &job->image, error);
 }
 
+static tela_status ask_to_go_on(const rendering *job, int done, double elapsed_s, tela_error *error)
+{
+    const tela_progress progress = {.step = done,
+                                    .steps = job->frames,
+                                    .elapsed_s = elapsed_s,
+                                    .left_s = done ? elapsed_s / done * (job->frames - done) : -1};
+    if (!job->options.progress || job->options.progress(job->options.user, &progress))
+        return TELA_OK;
+    return tela_fail(error, TELA_STOPPED, "stopped after %d of %d frames, %s \"%.350s\"", done,
+                     job->frames, job->movie ? "without writing" : "which are in", job->out.text);
+}
+
 static tela_status draw_all(rendering *job, const char *folder, tela_error *error)
 {
     const tela_render_options *options = &job->options;
@@ -192,7 +228,9 @@ static tela_status draw_all(rendering *job, const char *folder, tela_error *erro
     TELA_TRY(tela_renderer_create(&tela_replay_setup(job->replay)->outline.lattice, &options->sim,
                                   &job->renderer, error));
     TELA_TRY(open_output(job, folder, error));
+    const double started_s = tela_clock_s();
     for (int frame = 0; frame < job->frames; frame++) {
+        TELA_TRY(ask_to_go_on(job, frame, tela_clock_s() - started_s, error));
         TELA_TRY(draw_frame(job, frame, error));
         TELA_TRY(write_frame(job, frame, error));
     }

@@ -2,8 +2,13 @@
 
 import io
 import json
+import os
+import pty
+import re
 import shutil
+import signal
 import struct
+import subprocess
 from pathlib import Path
 
 import h5py
@@ -135,6 +140,40 @@ def test_a_turn_orbits_over_the_frames_or_round_one_snapshot(tela: Tela, folder:
     assert (turntable[0] == still[-1]).all()
 
 
+@pytest.mark.parametrize("out", ["a.avi", "a"])
+def test_a_terminal_sees_progress_and_ctrl_c_leaves_nothing_half_written(
+    tela: Tela, folder: Path, out: str
+) -> None:
+    keep_the_last_snapshot(folder)
+    command = tela.command("render", folder, *SMALL, "--turn=3600", f"--out={out}")
+    reader, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, cwd=tela.scratch, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        shown = b""
+        while b" left" not in shown:
+            shown += os.read(reader, 4096)
+        process.send_signal(signal.SIGINT)
+        while not shown.endswith(b"\n"):
+            shown += os.read(reader, 4096)
+    os.close(reader)
+    assert process.returncode == 3
+    assert shown.startswith(b"\r  0%  frame 0 of 1200\x1b[K")
+    stop = re.search(rb"\r\x1b\[Ktela: stopped after (\d+) of 1200 frames", shown)
+    assert stop
+    frames = [f"frame_{i:06}.png" for i in range(int(stop[1]))]
+    left = sorted(path.name for path in [*tela.scratch.glob("a*"), *tela.scratch.glob("a/*")])
+    assert left == (["a", *frames] if out == "a" else [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_look_is_read_as_windows_saves_it(tela: Tela, folder: Path, encoding: str) -> None:
+    keep_the_last_snapshot(folder)
+    (tela.scratch / "saved.json").write_bytes('{\r\n"theme": "light"\r\n}\r\n'.encode(encoding))
+    (frame,) = frames_of(tela, folder, "--look=saved.json")
+    assert frame[0, 0].min() > 200
+
+
 def test_the_scale_bar_is_true(tela: Tela, folder: Path) -> None:
     keep_the_last_snapshot(folder)
     far_off = {"target": [1000, 1000, 1000], "span": 120}  # 180 pixels of 10 um
@@ -182,6 +221,7 @@ def test_a_run_may_be_unfinished_and_too_large_for_the_machine(tela: Tela, folde
         ("--turn=1e999", "the turn must be"),
         ("--out=a.mp4", "name an .avi"),
         ("--look=none.json", "none.json"),
+        ("--look=/dev/zero", "at most 1 MiB"),
         ("--look=run/series.csv", "run/series.csv:1: "),
         ("--look=run/summary.json", "run/summary.json: "),
     ],
