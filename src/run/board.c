@@ -52,7 +52,7 @@ static tela_status start_server(tela_viewer_options server, int port, tela_viewe
         return tela_fail(error, TELA_BAD_INPUT, "there is no port %d", port);
     server.port = port == TELA_ANY_PORT ? 0 : (port == 0 ? FIRST_PORT : port);
     const tela_status status = tela_viewer_open(&server, viewer, error);
-    while (status != TELA_OK && port == 0 && ++server.port < FIRST_PORT + PORTS_TRIED) {
+    while (status == TELA_IO && port == 0 && ++server.port < FIRST_PORT + PORTS_TRIED) {
         tela_error ignored;
         if (tela_viewer_open(&server, viewer, &ignored) == TELA_OK) return TELA_OK;
     }
@@ -170,6 +170,7 @@ void tela_board_read(tela_board *board, tela_reader reader)
     if (!reading) return;
     reading->status = read_point(&board->setup.outline, reader, reading);
     tela_board_lock(board);
+    reading->step = board->done;
     reading->done = true;
     board->reading = NULL;
     (void)pthread_cond_broadcast(&board->changed);

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     tela_box point;
     json_t *values;
+    int64_t step; /* that they are of */
     tela_status status;
     tela_error error;
     bool done;

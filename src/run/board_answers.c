@@ -150,7 +150,7 @@ static json_t *events_of(const tela_config *config)
     json_t *events = json_array();
     for (int i = 0; i < config->event_count; i++) {
         tela_text text = {0};
-        tela_config_write_action(config, config->events[i].index, &text);
+        tela_config_tell_action(config, config->events[i].index, &text);
         events = tela_json_appended(
             events, json_pack("{sf so}", "at_s", config->events[i].at, "text", string_of(&text)));
     }
@@ -246,6 +246,8 @@ static tela_status answer_values(tela_board *board, const json_t *request, json_
     if (board->reading == &reading) board->reading = NULL;
     if (!reading.done) return tela_fail(error, TELA_BAD_INPUT, "the viewer is closing");
     if (reading.status != TELA_OK && error) *error = reading.error;
+    *reply = json_pack("{so sI sf}", "values", reading.values, "step", (json_int_t)reading.step,
+                       "time_s", (double)reading.step * board->setup.step_s);
     return reading.status;
 }
 

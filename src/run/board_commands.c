@@ -8,6 +8,7 @@
 #include "run/words.h"
 #include "scenario/scenario.h"
 #include "scenario/spelling.h"
+#include "view/members.h"
 
 enum { LENGTH_DIGITS = 9 };
 
@@ -62,6 +63,24 @@ static tela_status check_and_post(tela_board *board, tela_error *error)
     return TELA_NO_MEMORY;
 }
 
+static bool drop_start(tela_error *error, const char *start)
+{
+    const size_t length = strlen(start);
+    if (strncmp(error->message, start, length) != 0) return false;
+    memmove(error->message, error->message + length, strlen(error->message + length) + 1);
+    return true;
+}
+
+/* The user gave it in no file, and never saw the number that it would have had there. */
+static void drop_place(tela_error *error, int index)
+{
+    if (!error || !drop_start(error, TELA_STEERING_SOURCE ": ")) return;
+    tela_phrase whole = {""}, part = {""};
+    tela_phrase_add(&whole, "events.%d: ", index);
+    tela_phrase_add(&part, "events.%d.", index);
+    if (!drop_start(error, whole.text)) (void)drop_start(error, part.text);
+}
+
 static tela_status add_event(tela_board *board, const char *action, const tela_override *parts,
                              int count, tela_error *error)
 {
@@ -69,10 +88,13 @@ static tela_status add_event(tela_board *board, const char *action, const tela_o
     const double step_s = board->setup.step_s;
     const tela_steering steering = {board->next_step, action, parts, count};
     TELA_TRY(refuse_if_ended(board, error));
-    TELA_TRY(tela_config_add_event(config, &steering, step_s, error));
-    const tela_status status = check_and_post(board, error);
-    if (status != TELA_OK)
-        TELA_TRY(tela_config_keep_events(config, config->event_count - 1, step_s, error));
+    const int index = config->event_count;
+    tela_status status = tela_config_add_event(config, &steering, step_s, error);
+    if (status == TELA_OK) status = check_and_post(board, error);
+    if (status == TELA_OK) return TELA_OK;
+    drop_place(error, index);
+    if (config->event_count > index)
+        TELA_TRY(tela_config_keep_events(config, index, step_s, error));
     return status;
 }
 
@@ -233,6 +255,21 @@ static tela_status set_pace(tela_board *board, const json_t *request, tela_error
 
 enum { DO_PAUSE, DO_PLAY, DO_STEP, DO_PACE, DO_SEEK, DO_SET, DO_ACT, DO_CHECKPOINT, DO_REWIND };
 
+/* A misspelt one would else be taken for its default. */
+static tela_status check_members(const json_t *request, int command, tela_error *error)
+{
+    static const char *const keys[][5] = {[DO_PAUSE] = {"do"},
+                                          [DO_PLAY] = {"do"},
+                                          [DO_STEP] = {"do", "steps"},
+                                          [DO_PACE] = {"do", "pace"},
+                                          [DO_SEEK] = {"do", "time_s"},
+                                          [DO_SET] = {"do", "values"},
+                                          [DO_ACT] = {"do", "act", "centre_mm", "radius_mm"},
+                                          [DO_CHECKPOINT] = {"do"},
+                                          [DO_REWIND] = {"do", "time_s", "play"}};
+    return tela_members_known(request, keys[command], error);
+}
+
 tela_status tela_board_command(tela_board *board, const json_t *request, int64_t *step,
                                tela_error *error)
 {
@@ -240,6 +277,7 @@ tela_status tela_board_command(tela_board *board, const json_t *request, int64_t
                                         "set",   "act",  "checkpoint", "rewind", NULL};
     int command = 0;
     TELA_TRY(choose(request, "do", "command", names, &command, error));
+    TELA_TRY(check_members(request, command, error));
     if (board->live && command == DO_SEEK)
         return tela_fail(error, TELA_BAD_INPUT, "\"seek\" is for snapshots; try \"rewind\"");
     if (!board->live && command > DO_SEEK)

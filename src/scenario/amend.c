@@ -99,7 +99,7 @@ static tela_status fill_event(tela_config *config, const tela_steering *steering
                               tela_error *error)
 {
     const tela_editor editor = {.arena = &config->store->arena, .error = error};
-    const tela_origin origin = {"steering", 0};
+    const tela_origin origin = {TELA_STEERING_SOURCE, 0};
     tela_setting *events = tela_setting_events(config->store->root);
     TELA_TRY(open_event(&editor, events, origin, (double)steering->step * step_s));
     tela_setting *target = events->children[events->count - 1];
@@ -143,6 +143,55 @@ void tela_config_write_action(const tela_config *config, int index, tela_text *y
         tela_text_format(yaml, "%s: ", event->children[row]->name);
         tela_setting_write_inline(event->children[row], yaml);
     }
+}
+
+/* As it was typed, without the quotes that YAML may need. */
+static void tell_value(const tela_node *node, tela_text *words)
+{
+    if (node->kind == TELA_NODE_EMPTY) tela_text_add(words, "nothing");
+    if (node->kind == TELA_NODE_SCALAR) tela_text_add(words, node->text);
+    if (node->kind != TELA_NODE_LIST && node->kind != TELA_NODE_MAP) return;
+    tela_text_add(words, "(");
+    for (const tela_node *child = node->first; child; child = child->next) {
+        if (child->key) tela_text_format(words, "%s ", child->key);
+        tell_value(child, words);
+        if (child->next) tela_text_add(words, ", ");
+    }
+    tela_text_add(words, ")");
+}
+
+static void tell_part(const tela_setting *shape, const char *lead, const char *key,
+                      tela_text *words)
+{
+    const char *rest = NULL;
+    const tela_setting *part = tela_setting_child(shape, key, &rest);
+    if (!part->value) return;
+    tela_text_add(words, lead);
+    tell_value(part->value, words);
+}
+
+static void tell_act(const tela_setting *act, tela_text *words)
+{
+    tela_text_add(words, act->name);
+    for (int i = 0; i < act->count; i++) {
+        const tela_setting *shape = act->children[i];
+        if (!shape->given) continue;
+        const bool sphere = strcmp(shape->name, "sphere") == 0;
+        tell_part(shape, sphere ? ", radius " : ", box from ", sphere ? "radius" : "from", words);
+        tell_part(shape, sphere ? " at " : " to ", sphere ? "centre" : "to", words);
+    }
+}
+
+void tela_config_tell_action(const tela_config *config, int index, tela_text *words)
+{
+    const tela_setting *event = tela_setting_events(config->store->root)->children[index];
+    const tela_setting *changes = event->children[TELA_EVENT_ROW_SET];
+    for (int i = 0; i < changes->count; i++) {
+        tela_text_format(words, "%s%s to ", i == 0 ? "set " : ", ", changes->children[i]->name);
+        tell_value(changes->children[i]->value, words);
+    }
+    for (int row = TELA_EVENT_ROW_ACTS; row < event->count; row++)
+        if (event->children[row]->given) tell_act(event->children[row], words);
 }
 
 static tela_status visit_live(const tela_setting *setting, tela_value_visitor *visit, void *user,

@@ -35,7 +35,8 @@ int64_t tela_step_at(double time_s, double step_s);
 tela_status tela_config_check_past(const tela_config *earlier, const tela_config *config,
                                    int64_t steps, double step_s, tela_error *error);
 
-/* An event for a run that is under way. */
+/* An event for a run that is under way. A refusal of it names this in place of a file. */
+#define TELA_STEERING_SOURCE "steering"
 typedef struct {
     int64_t step;
     const char *action;         /* "set" or one of the schema's acts; NULL for the whole event */
@@ -52,6 +53,9 @@ tela_status tela_config_keep_events(tela_config *config, int count, double step_
 
 /* Appends what event `index` of the file does, as YAML: "set: {virus.clearance: 0.01}". */
 void tela_config_write_action(const tela_config *config, int index, tela_text *yaml);
+
+/* The same for a person: "set virus.clearance to 0.01". */
+void tela_config_tell_action(const tela_config *config, int index, tela_text *words);
 
 /* Calls `visit` for each live key, with its value as YAML once `events` events have applied. */
 typedef tela_status tela_value_visitor(void *user, const char *key, const char *value,

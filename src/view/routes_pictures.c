@@ -168,18 +168,21 @@ static tela_status reply_with_point(tela_site *site, const int64_t point[3], tel
 {
     json_t *request = json_pack("{so}", "point", tela_json_point(point));
     if (!request) return tela_out_of_memory(error, "a reply");
-    json_t *values = NULL;
-    const tela_status status = tela_site_ask(site, TELA_ASK_VALUES, request, &values, error);
+    json_t *reading = NULL;
+    const tela_status status = tela_site_ask(site, TELA_ASK_VALUES, request, &reading, error);
     json_decref(request);
     TELA_TRY(status);
     double centre_mm[3];
     for (int axis = 0; axis < 3; axis++)
         centre_mm[axis] =
             ((double)point[axis] + 0.5) * site->options.outline->lattice.spacing * 1e3;
-    return tela_reply_json(visit,
-                           json_pack("{sb so so so}", "hit", true, "point", tela_json_point(point),
-                                     "position_mm", tela_json_vector(centre_mm), "values", values),
-                           error);
+    json_t *reply = json_pack("{sb so so}", "hit", true, "point", tela_json_point(point),
+                              "position_mm", tela_json_vector(centre_mm));
+    const bool whole = json_object_update(reply, reading) == 0;
+    json_decref(reading);
+    if (whole) return tela_reply_json(visit, reply, error);
+    json_decref(reply);
+    return tela_out_of_memory(error, "a reply");
 }
 
 tela_status tela_answer_pick(tela_site *site, tela_visit *visit, tela_error *error)

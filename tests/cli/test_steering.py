@@ -7,6 +7,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import h5py
 import numpy as np
@@ -140,6 +141,24 @@ def test_bad_options_leave_no_folder(tela: Tela) -> None:
     assert not (tela.scratch / "runs").exists()
 
 
+def test_it_listens_where_told_and_passes_over_a_default_port_that_is_taken(tela: Tela) -> None:
+    try:
+        taken = socket.create_server(("127.0.0.2", 8750))
+    except OSError as error:
+        pytest.skip(f"cannot hold port 8750 of 127.0.0.2: {error}")
+    words = ["--view", "--listen=127.0.0.2", "--paused", "--threads=1", "--device=cpu"]
+    command = tela.command("run", tela.scenario(SMALL["wound"]), *words)
+    with taken:
+        view = Viewer(command, tela.scratch, tela.scratch / "log")
+        try:
+            url = urlsplit(view.url)
+            assert url.hostname == "127.0.0.2" and url.port in range(8751, 8850)
+            assert view.ask("state")["status"] == "paused"  # so that Host is let in
+        finally:
+            view.stop()
+    assert f"ssh -N -L {url.port}:127.0.0.2:{url.port} " in view.output
+
+
 def test_a_pace_holds_the_run_back(viewer: Start, tela: Tela) -> None:
     view = paused(viewer, tela, "wound")
     view.do("pace", pace=1e-3)  # a step in three weeks
@@ -176,6 +195,26 @@ def test_a_steered_run_is_repeated_by_its_scenario(
     finish(view)
     assert_repeated_by_its_scenario(tela, folder)
     assert Run.read(folder).summary["state_hash"] != tela.run(SMALL[model]).summary["state_hash"]
+
+
+def test_events_are_told_in_words(viewer: Start, tela: Tela) -> None:
+    box = "{box: {from: [0 mm, 0 mm, 0 mm], to: [0.2 mm, 100 um, 0.1 mm]}}"
+    view = paused(viewer, tela, "wound", f"--set=events.2={{at: 1 d, injure: {box}}}")
+    view.do("set", values={"treatment.voice": "rest", "cells.reach": "20 um"})
+    assert [event["text"] for event in view.ask("state")["events"]] == [
+        "set treatment.voice to rest, cells.reach to 20 um",
+        "set treatment.voice to speech",
+        "injure, radius 0.06 mm at (0.1 mm, 0.1 mm, 0.1 mm)",
+        "injure, box from (0 mm, 0 mm, 0 mm) to (0.2 mm, 100 um, 0.1 mm)",
+    ]
+
+
+def test_a_reading_is_of_the_run_even_if_the_picture_lags(viewer: Start, tela: Tela) -> None:
+    view = paused(viewer, tela, "wound")
+    settled_frame(view, 0)
+    go_to(view, 3)
+    picked = view.ask("pick", {**FRAME, "x": 32, "y": 24})
+    assert (picked["step"], picked["time_s"]) == (3, 5400)
 
 
 @pytest.mark.parametrize("step", [0, 5])
@@ -242,7 +281,7 @@ def test_a_refusal_leaves_the_run_as_it_was(viewer: Start, tela: Tela) -> None:
         ({"treatment.vioce": "rest"}, 'did you mean "treatment.voice"'),
         ({"treatment.voice": "rest", "cells.reach": "-1 um"}, "cells.reach"),
         ({"cells.reach": "3 h"}, "length"),
-        ({"cells.reach": "[1"}, "steering"),
+        ({"cells.reach": "[1"}, "not valid YAML"),
         ({"cells.reach": "1e9 m"}, "patches"),
         ({"tissue.patch": "10 um"}, "during a run"),
         ({"duration": "1 d"}, "during a run"),
@@ -258,6 +297,7 @@ def test_a_refusal_leaves_the_run_as_it_was(viewer: Start, tela: Tela) -> None:
         ({**injure, "act": "infect"}, "injure"),
         ({"do": "puase"}, '"pause"'),
         ({"do": "step", "steps": 0}, "whole number"),
+        ({"do": "step", "stpes": 9}, 'did you mean "steps"'),
         ({"do": "pace", "pace": -1}, "above 0"),
         ({"do": "checkpoint"}, "time zero"),
         ({"do": "rewind", "time_s": 7200}, "has got to"),
@@ -265,6 +305,13 @@ def test_a_refusal_leaves_the_run_as_it_was(viewer: Start, tela: Tela) -> None:
     ]
     for command, words in commands:
         assert words in refusal(view, command)
+    placeless: list[tuple[dict[str, Any], str]] = [
+        ({"do": "set", "values": {"cells.reach": "-1 um"}}, "cells.reach: must be"),
+        ({**injure, "centre_mm": [9, 9, 9]}, "the injury holds no patch"),
+        ({**injure, "radius_mm": 0}, "injure.sphere.radius: must be"),
+    ]
+    for command, start in placeless:
+        assert refusal(view, command).startswith(start)
     assert view.ask("state") == before
     view.do("play")
     view.wait_for(status="finished")
@@ -383,6 +430,7 @@ def test_snapshots_are_shown_and_only_read(viewer: Start, tela: Tela) -> None:
     picked = view.ask("pick", {**FRAME, "x": 32, "y": 24})
     with h5py.File(folder / "fields/step_000024.hdf") as file:
         stored = file["VTKHDF/PointData/tnf"][tuple(reversed(picked["point"]))]
+    assert picked["time_s"] == 12 * 3600
     assert math.isclose(picked["values"]["tnf"], stored, rel_tol=1e-6)
 
     assert view.do("step") == 48

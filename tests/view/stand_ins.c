@@ -45,6 +45,7 @@ static tela_status answer(void *context, tela_question question, const json_t *r
     const int step = moment ? (int)json_integer_value(moment) : MOMENT + 1;
     *reply = json_pack("{si si sf so}", "run", 0, "step", step, "time_s", 0.5 * step, "asked",
                        json_deep_copy(request));
+    if (question == TELA_ASK_VALUES) *reply = json_pack("{so si}", "values", *reply, "step", step);
     return *reply ? TELA_OK : tela_out_of_memory(error, "a reply");
 }
 

@@ -124,7 +124,7 @@ def test_steering_reaches_the_scenario_and_a_refusal_is_shown(tab, tela):
     row = tab[".parameter:visible"]
     row.locator("input").fill("3 mm")
     tab.page.keyboard.press("Enter")
-    expect(row.locator(".refusal")).to_contain_text("half_life")
+    expect(row.locator(".refusal")).to_have_text(re.compile(r"^chemicals.tnf.half_life: "))
     tab.forgive("status of 4")
     tab.page.keyboard.press("Escape")
     expect(row.locator("input")).to_have_value("30 min")
@@ -132,20 +132,26 @@ def test_steering_reaches_the_scenario_and_a_refusal_is_shown(tab, tela):
     tab.page.keyboard.type("7")
     tab.page.keyboard.press("Enter")
     expect(row.locator(".refusal")).to_be_empty()
+    expect(tab["#events li"]).to_have_text("0 s: set chemicals.tnf.half_life to 7 min")
+    for typed, value in [("120s", "120s"), ("90", "90 s")]:
+        row.locator("input").fill(typed)
+        tab.page.keyboard.press("Enter")
+        expect(tab["#events li"].first).to_have_text(re.compile(f"to {value}$"))
 
     tab["#picture"].click()
     expect(tab["#spot-values"]).to_contain_text("collagen")
     tab["#radius"].fill("0.1")
     tab.press("Injure")
-    expect(tab["#events li"]).to_have_count(2)
+    expect(tab["#events li"]).to_have_count(4)
     tab.press("Play")
     expect(tab["#status"]).to_have_text("finished")
-    expect(row.locator("input")).to_have_value("7 min")
+    expect(row.locator("input")).to_have_value("90 s")
     events = (tela.scratch / "run" / "scenario.yaml").read_text().partition("events:")[2]
     assert "7 min" in events and "injure" in events
 
 
-def test_it_pauses_rewinds_into_a_branch_and_plays_again(tab):
+def test_it_pauses_rewinds_into_a_branch_and_plays_again(tab, tela):
+    (tela.scratch / "run/branches/1").mkdir(parents=True)
     tab.control("Pace").select_option("10")
     tab.press("Play")
     tab.press("Pause")
@@ -159,7 +165,7 @@ def test_it_pauses_rewinds_into_a_branch_and_plays_again(tab):
     tab.wait_for_step(4)
     expect(tab["#time"]).to_have_text("02:00")
     expect(tab["#branches li"]).to_have_count(2)
-    expect(tab["#branches .current"]).to_contain_text("from 2 h")
+    expect(tab["#branches .current"]).to_have_text("branch 2, from 2 h")
 
     tab.press("Play")
     tab.press("Play it again")

@@ -63,9 +63,11 @@ function sample(dashes) {
 }
 
 function listBranches() {
+  // A branch goes by its folder's number, which skips any that an earlier run left.
+  const name = (folder, otherwise) => (folder ? folder.replace(/.*\/(?=.)/, "") : otherwise);
   const entries = store.state.runs.map(({ folder, branched_at_s: at }, run) =>
     make(run === store.state.run ? "li.current" : "li", { title: folder || "" }, sample(dashesOf(run)),
-      run ? `branch ${run}, from ${duration(at)}` : (folder || "first run").replace(/.*\/(?=.)/, "")));
+      run ? `branch ${name(folder, run)}, from ${duration(at)}` : name(folder, "first run")));
   byId("branches").replaceChildren(...(entries.length > 1 ? entries : []));
 }
 

@@ -12,6 +12,13 @@ function editor({ type, choices }) {
     : make("input", { type: "text", spellcheck: false, autocomplete: "off" });
 }
 
+/** A bare number keeps the unit of the value that it replaces, so 30 over "45 min" is not hours. */
+function withUnit(typed, current, usual) {
+  if (!typed || !Number.isFinite(Number(typed))) return typed;
+  const [, unit] = /^[-+]?[\d.]+(?:e[-+]?\d+)?\s*([^\d\s.].*)?$/i.exec(current) || [];
+  return `${typed} ${unit || usual || ""}`.trim();
+}
+
 function row(parameter) {
   const { key, help, unit, range } = parameter;
   const input = Object.assign(editor(parameter), { name: key });
@@ -32,8 +39,7 @@ function row(parameter) {
     element.classList.toggle("changed", value !== opening);
   };
   input.onchange = async () => {
-    const typed = input.value.trim();
-    const value = unit && typed && Number.isFinite(Number(typed)) ? `${typed} ${unit}` : typed;
+    const value = withUnit(input.value.trim(), store.state.values[key], unit);
     try {
       const { step } = await send({ do: "set", values: { [key]: value } });
       refuse("");
@@ -49,7 +55,8 @@ function row(parameter) {
 }
 
 const listEvents = whenChanged((events) => byId("events").replaceChildren(
-  ...events.map(({ at_s: at, text }) => make("li", {}, make("b", {}, duration(at)), text)).reverse()));
+  ...events.map(({ at_s: at, text }) =>
+    make("li", {}, make("b", {}, `${duration(at)}:`), ` ${text}`)).reverse()));
 
 export function startParameters() {
   const rows = store.about.parameters.map(row);

@@ -35,14 +35,14 @@ export function closeSpot() {
   placeRing();
 }
 
-function describe({ position_mm: position, values }) {
+function describe({ position_mm: position, values, time_s: time }) {
   const place = position.slice(0, store.about.lattice.dimensions).map((mm) => number(mm));
   setText("spot-place", `${place.join(", ")} mm`);
   const lines = Object.entries(values).map(([name, value]) => {
     const { codes, unit } = fieldOf(name);
     return [words(name), codes ? codeName(name, value) : `${number(value)} ${unit || ""}`];
   });
-  lines.unshift(["read at", clock(store.frame.time_s, store.state.duration_s)]);
+  lines.unshift(["read at", clock(time, store.state.duration_s)]);
   byId("spot-values").replaceChildren(
     ...lines.flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]));
 }
