@@ -86,6 +86,7 @@ static tela_status simulate(const cli_request *request, tela_comm *comm, char **
 static tela_status render(const cli_request *request, char **text, tela_error *error)
 {
     cli_meter meter = cli_meter_create(request->quiet);
+    meter.quiet |= !meter.on_terminal;
     meter.counts_frames = true;
     tela_render_options options = request->render;
     options.sim = request->sim;
