@@ -6,13 +6,14 @@ import http.client
 import json
 import math
 import re
+import signal
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +26,7 @@ CHEMICALS = 8
 IN_FLIGHT = 2
 # A page asks for no more frames than its screen shows.
 SCREEN_HZ = 75
+TURN_S = 0.25
 
 
 class Client:
@@ -50,12 +52,46 @@ class Client:
         return json.loads(self.request("frame", {"look": look, "draft": draft, **SIZE})[0])
 
 
+def fold_command(device: str, folder: str) -> list[str]:
+    command = [str(PROGRAM), "run", str(example_file("wound/human")), f"--out={folder}"]
+    command += [f"--device={device}", f"--set=duration={DURATIONS[device]}", "--quiet"]
+    return [*command, "--set=output.fields=never"]
+
+
+def time_unwatched(device: str) -> float:
+    """A run whose viewer has no client, over one with no viewer. They take short turns, so that
+    both meet the same drift in the machine's speed."""
+    with tempfile.TemporaryDirectory() as folder:
+        commands = [fold_command(device, f"{folder}/a"), fold_command(device, f"{folder}/b")]
+        commands[0].append("--view=0")
+        runs: dict[int, subprocess.Popen[bytes]] = {}
+        taken_s = [0.0, 0.0]
+        while not runs or any(run.returncode is None for run in runs.values()):
+            for i, command in enumerate(commands):
+                before = time.monotonic()
+                if i not in runs:
+                    runs[i] = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+                runs[i].send_signal(signal.SIGCONT)
+                with suppress(subprocess.TimeoutExpired):
+                    runs[i].wait(TURN_S)
+                runs[i].send_signal(signal.SIGSTOP)
+                taken_s[i] += time.monotonic() - before
+        if any(run.returncode for run in runs.values()):
+            raise RuntimeError("a run failed")
+    return taken_s[0] / taken_s[1]
+
+
+def with_every_cell(look: Any) -> Any:
+    """The opening look draws only a sample of them from so far away."""
+    for layer in look["layers"]:
+        layer["opacity"] = 1 if layer["draw"] == "cells" else layer["opacity"]
+    return look
+
+
 @contextmanager
 def paused_fold(device: str) -> Iterator[Client]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(PROGRAM), "run", str(example_file("wound/human")), f"--out={folder}"]
-        command += [f"--device={device}", f"--set=duration={DURATIONS[device]}", "--quiet"]
-        command += ["--set=output.fields=never", "--view=0", "--paused", "--stay"]
+        command = [*fold_command(device, folder), "--view=0", "--paused", "--stay"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 urls = (re.search(r":(\d+)/\?token=(\w+)", line) for line in process.stderr or [])
@@ -92,19 +128,17 @@ def orbit(first: Client, look: Any, watch: Watch, period_s: float) -> None:
 
 
 def watch_run(device: str, chemicals: int, screen_hz: float) -> Watch:
-    """With no chemicals it asks for no frames, but its polling still shortens the batches."""
     watch = Watch()
     with paused_fold(device) as client, ThreadPoolExecutor() as pool:
-        look = client.ask("about")["look"]
+        look = with_every_cell(client.ask("about")["look"])
         for layer in look["layers"][:CHEMICALS]:
             layer["shown"] |= chemicals == CHEMICALS
-        while chemicals and not client.frame(look, draft=False)["settled"]:
+        while not client.frame(look, draft=False)["settled"]:
             time.sleep(0.05)
         started = time.monotonic()
         client.ask("command", {"do": "play"})
         orbits = [
-            pool.submit(orbit, client, look, watch, IN_FLIGHT / screen_hz)
-            for _ in range(IN_FLIGHT if chemicals else 0)
+            pool.submit(orbit, client, look, watch, IN_FLIGHT / screen_hz) for _ in range(IN_FLIGHT)
         ]
         try:
             while (state := client.ask("state"))["step"] < state["steps"]:
@@ -124,7 +158,7 @@ def time_letting_go(device: str) -> float:
     """The longest wait for a full picture after a drag, while the run goes on."""
     waits = []
     with paused_fold(device) as client:
-        look = client.ask("about")["look"]
+        look = with_every_cell(client.ask("about")["look"])
         client.ask("command", {"do": "play"})
         for turn in range(8):
             for nudge in range(10):
@@ -139,20 +173,23 @@ def report(device: str) -> None:
     alone = cost_of("wound/human", device, f"--set=duration={DURATIONS[device]}").stepping_s
     headings = ("frames a second", "drawing", "copies a second", "run's speed", "copy's error")
     print_table("chemicals", "screen", *headings, "slowest command")
-    for chemicals, screen_hz in ((0, 1), (1, SCREEN_HZ), (CHEMICALS, SCREEN_HZ), (1, math.inf)):
+    for chemicals, screen_hz in ((1, SCREEN_HZ), (CHEMICALS, SCREEN_HZ), (1, math.inf)):
         watch = watch_run(device, chemicals, screen_hz)
         frames = watch.frames
         print_row(
-            chemicals or "no frames",
-            "" if not chemicals else "no limit" if screen_hz == math.inf else f"{screen_hz} Hz",
+            chemicals,
+            "no limit" if screen_hz == math.inf else f"{screen_hz} Hz",
             f"{len(frames) / watch.running_s:.1f}",
-            f"{statistics.median(each['render_ms'] for each in frames):.1f} ms" if frames else "",
+            f"{statistics.median(each['render_ms'] for each in frames):.1f} ms",
             f"{len({each['version'] for each in frames}) / watch.running_s:.1f}",
             f"{alone / watch.running_s:.0%}",
-            f"{max(each['reduction_error'] or 0 for each in frames):.2%}" if frames else "",
+            f"{max(each['reduction_error'] or 0 for each in frames):.2%}",
             time_label(max(watch.acknowledged_s)),
         )
     print(f"\nA full picture after a drag takes at most {time_label(time_letting_go(device))}.")
+    print(
+        f"With no client a run takes {time_unwatched(device):.3f} times as long as with no viewer."
+    )
 
 
 if __name__ == "__main__":

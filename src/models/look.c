@@ -14,6 +14,7 @@ static tela_layer plain_layer(const tela_field *field)
     layer.opacity = 0.8;
     for (int code = 0; code < TELA_MOST_CODES && field->codes[code]; code++) {
         layer.code_colours[code] = code_colours[code % TELA_COUNT(code_colours)];
+        layer.code_opacities[code] = 1;
         layer.shown_codes |= (uint32_t)(code > 0) << code;
     }
     return layer;

@@ -22,7 +22,8 @@ typedef struct {
     bool log;
 
     tela_colour code_colours[TELA_MOST_CODES];
-    uint32_t shown_codes; /* a bit for each */
+    double code_opacities[TELA_MOST_CODES]; /* of a solid, as shares of the layer's */
+    uint32_t shown_codes;                   /* a bit for each */
 } tela_layer;
 
 /* It is orthographic. Right is forward x up. */

@@ -100,8 +100,8 @@ bool tela_run_may_go_on(void *context)
                               .left_s = -1};
     const int64_t taken = sim->done - run->outcome.resumed_at;
     if (taken > 0)
-        progress.left_s = (progress.elapsed_s - run->outcome.setup_s) / (double)taken *
-                          (double)tela_sim_steps_left(sim);
+        progress.left_s = (progress.elapsed_s - run->outcome.setup_s - run->idle_s) /
+                          (double)taken * (double)tela_sim_steps_left(sim);
     return run->options->progress(run->options->user, &progress);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     tela_report *report;
     tela_outcome outcome;
     double started_s; /* on the clock */
+    double idle_s;    /* paused, or held to a pace */
     double batch_s;
     int64_t batch; /* steps that take about that long */
 

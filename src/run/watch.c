@@ -10,7 +10,7 @@
 
 static const double watched_batch_s = 0.004;
 static const double client_gone_s = 3;
-static const double refresh_share = 0.25; /* of the time spent on steps */
+static const double refresh_share = 0.15; /* of the time spent on steps */
 static const double least_refresh_s = 0.004;
 static const double idle_refresh_s = 0.03; /* after which commands are looked at again */
 static const double speed_window_s = 0.5;
@@ -141,10 +141,11 @@ static void refresh_on_credit(tela_run_state *run)
 static tela_status idle(tela_run_state *run, double seconds, tela_error *error)
 {
     tela_watch *watch = run->watch;
-    const double until_s = tela_clock_s() + fmin(seconds, TELA_BATCH_S);
+    const double from_s = tela_clock_s(), until_s = from_s + fmin(seconds, TELA_BATCH_S);
     refresh(run, fmin(seconds, idle_refresh_s));
     tela_board_wait(&watch->board, fmax(until_s - tela_clock_s(), 0));
     TELA_TRY(tela_sim_idle(run->sim, error));
+    run->idle_s += tela_clock_s() - from_s;
     watch->stopped = !tela_run_may_go_on(run) || run->sim->asked_to_stop;
     return TELA_OK;
 }

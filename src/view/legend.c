@@ -165,11 +165,21 @@ static void draw_key(const pen *with, area row, const char *name, tela_colour co
                    fitted(name_font(with), name, row.width - 1.2 * em).text);
 }
 
+static void draw_thinning(const pen *with, area row, double cells_a_ball)
+{
+    wording note;
+    (void)snprintf(note.text, sizeof note.text, "1 cell in %.0f is drawn", cells_a_ball);
+    tela_font_draw(with->image, small_font(with), row.left, row.top + 0.9 * with->em,
+                   fitted(small_font(with), note.text, row.width).text);
+}
+
 typedef struct {
     const tela_field *field;
     int layer;
-    int code; /* or -1 for a colour bar */
+    int code;
 } entry;
+
+enum { COLOUR_BAR = -1, THINNING = -2 };
 
 static int list_entries(const tela_outline *outline, const tela_look *look, entry *entries)
 {
@@ -179,7 +189,7 @@ static int list_entries(const tela_outline *outline, const tela_look *look, entr
             const tela_layer *layer = &look->layers[i];
             const tela_field *field = &outline->fields[i];
             if (!layer->shown || (layer->draw != TELA_DRAW_VOLUME) != keys) continue;
-            if (!keys) entries[count++] = (entry){field, i, -1};
+            if (!keys) entries[count++] = (entry){field, i, COLOUR_BAR};
             for (int code = 0; keys && field->codes && code < TELA_MOST_CODES && field->codes[code];
                  code++)
                 if (layer->shown_codes >> code & 1) entries[count++] = (entry){field, i, code};
@@ -191,7 +201,7 @@ static int list_entries(const tela_outline *outline, const tela_look *look, entr
 static double height_of(const entry *entries, int count)
 {
     double height = 2 * padding - 0.2;
-    for (int i = 0; i < count; i++) height += entries[i].code < 0 ? bar_row : key_row;
+    for (int i = 0; i < count; i++) height += entries[i].code == COLOUR_BAR ? bar_row : key_row;
     return height;
 }
 
@@ -199,8 +209,9 @@ static double height_of(const entry *entries, int count)
 static void draw_layers(pen with, const tela_outline *outline, const tela_look *look,
                         const tela_frame_notes *notes)
 {
-    entry entries[TELA_MOST_LAYERS * TELA_MOST_CODES];
+    entry entries[TELA_MOST_LAYERS * TELA_MOST_CODES + 1];
     int count = list_entries(outline, look, entries);
+    if (notes->cells_a_ball > 1) entries[count++] = (entry){.code = THINNING};
     const double edge = margin * with.em, room = with.image->height - 2 * edge;
     const double em = with.em = fmax(fmin(with.em, room / height_of(entries, count)), least_em);
     while (count > 0 && height_of(entries, count) * em > room + 1) count--;
@@ -213,12 +224,14 @@ static void draw_layers(pen with, const tela_outline *outline, const tela_look *
     area row = {card.left + padding * em, card.top + padding * em, bar_width * em};
     for (const entry *at = entries; at < entries + count; at++) {
         const tela_layer *layer = &look->layers[at->layer];
-        if (at->code < 0)
+        if (at->code == THINNING)
+            draw_thinning(&with, row, notes->cells_a_ball);
+        else if (at->code == COLOUR_BAR)
             draw_colour_bar(&with, row, at->field, layer, notes->ranges[at->layer]);
         else
             draw_key(&with, row, at->field->codes[at->code], layer->code_colours[at->code],
                      layer->draw == TELA_DRAW_CELLS);
-        row.top += (at->code < 0 ? bar_row : key_row) * em;
+        row.top += (at->code == COLOUR_BAR ? bar_row : key_row) * em;
     }
 }
 

@@ -32,9 +32,10 @@ static json_t *codes_json(const tela_layer *layer, const tela_field *field)
     if (!field->codes) return json_null();
     json_t *codes = json_array();
     for (int i = 0; i < code_count(field); i++)
-        codes = tela_json_appended(codes, json_pack("{so sb}", "colour",
+        codes = tela_json_appended(codes, json_pack("{so sf sb}", "colour",
                                                     tela_colour_to_json(layer->code_colours[i]),
-                                                    "shown", (int)(layer->shown_codes >> i & 1)));
+                                                    "opacity", layer->code_opacities[i], "shown",
+                                                    (int)(layer->shown_codes >> i & 1)));
     return codes;
 }
 
@@ -172,7 +173,7 @@ static tela_status read_limit(const json_t *json, const char *key, double *limit
 static tela_status read_codes(const json_t *json, const tela_field *field, tela_layer *layer,
                               tela_error *error)
 {
-    static const char *const keys[] = {"colour", "shown", NULL};
+    static const char *const keys[] = {"colour", "opacity", "shown", NULL};
     if (!json || json_is_null(json)) return TELA_OK;
     if (!json_is_array(json) || json_array_size(json) > (size_t)code_count(field))
         return tela_fail(error, TELA_BAD_INPUT, "expected a list of at most %d", code_count(field));
@@ -181,6 +182,7 @@ static tela_status read_codes(const json_t *json, const tela_field *field, tela_
         bool shown = layer->shown_codes >> i & 1;
         TELA_TRY(tela_members_known(code, keys, error));
         TELA_TRY(read_colour(code, &layer->code_colours[i], error));
+        TELA_TRY(tela_member_number(code, "opacity", 0, 1, &layer->code_opacities[i], error));
         TELA_TRY(tela_member_truth(code, "shown", &shown, error));
         layer->shown_codes = (layer->shown_codes & ~(1U << i)) | (uint32_t)shown << i;
     }

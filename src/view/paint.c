@@ -48,8 +48,10 @@ static void mix_stain(const tela_layer *layer, const double range[2], tela_stain
     if (stain->kind == STAIN_TINT) set_colour(stain->colours[0], layer->colour);
     for (int i = 0; stain->kind == STAIN_MAP && i < TELA_SHADES; i++)
         set_colour(stain->colours[i], tela_map_colour(layer->map, i / (TELA_SHADES - 1.0)));
-    for (int i = 0; stain->kind >= STAIN_SOLID && i < TELA_MOST_CODES; i++)
+    for (int i = 0; stain->kind >= STAIN_SOLID && i < TELA_MOST_CODES; i++) {
         set_colour(stain->colours[i], layer->code_colours[i]);
+        stain->densities[i] = stain->density * (float)pow(layer->code_opacities[i], 4);
+    }
 }
 
 /* Nothing hides behind the cells of a plane. */
@@ -57,6 +59,15 @@ static int cells_apart(const tela_look *look, const tela_layer *layer, const tel
 {
     const double apart = look->camera.span * (1 - layer->opacity) / clear_span;
     return casting->flat_axis >= 0 ? 1 : (int)fmin(fmax(round(apart), 1), 1000);
+}
+
+/* Where the copy is finest. */
+static double cells_a_ball(const tela_stain *stain, const tela_casting *casting)
+{
+    int finest = stain->plates[TIER_WHOLE].mesh.stride;
+    for (int tier = 0; tier < TIERS; tier++)
+        if (stain->plates[tier].values) finest = tela_min(finest, stain->plates[tier].mesh.stride);
+    return pow(tela_max(finest, stain->apart), casting->flat_axis >= 0 ? 2 : 3);
 }
 
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
@@ -108,7 +119,7 @@ static tela_status mix_stains(tela_renderer *renderer, const tela_look *look,
         memcpy(stain->plates, edition->plates[field], sizeof stain->plates);
         if (stain->kind == STAIN_BALLS) {
             stain->apart = cells_apart(look, layer, casting);
-            notes->cells_a_ball = fmax(notes->cells_a_ball, pow(stain->apart, 3));
+            notes->cells_a_ball = fmax(notes->cells_a_ball, cells_a_ball(stain, casting));
         }
         stamp_stain(stain, edition->serials[field], mixed);
     }

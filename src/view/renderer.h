@@ -51,7 +51,7 @@ typedef struct {
     int64_t moment;         /* of that refresh */
     bool settled;           /* a refresh for this look would add nothing at that moment */
     double reduction_error; /* the largest NRMSE of a shown field, or NaN */
-    double cells_a_ball;    /* at least; more where the copy is coarse */
+    double cells_a_ball;    /* that each stands for, where the copy is finest */
     double ranges[TELA_MOST_LAYERS][2]; /* that each layer was drawn with */
 } tela_frame_notes;
 

@@ -111,11 +111,11 @@ static tela_status add_notes(const frame *drawn, tela_text *text, double *time_s
     TELA_TRY(status);
     *time_s = json_number_value(json_object_get(state, "time_s"));
     json_t *json =
-        json_pack("{sO? sO? sf sI sf so sb so}", "run", json_object_get(state, "run"), "step",
+        json_pack("{sO? sO? sf sI sf so sf sb so}", "run", json_object_get(state, "run"), "step",
                   json_object_get(state, "step"), "time_s", *time_s, "version",
                   (json_int_t)notes->version, "render_ms", round(1e5 * drawn->render_s) / 100,
-                  "reduction_error", tela_json_number(notes->reduction_error), "settled",
-                  notes->settled, "ranges", ranges_json(drawn));
+                  "reduction_error", tela_json_number(notes->reduction_error), "cells_a_ball",
+                  notes->cells_a_ball, "settled", notes->settled, "ranges", ranges_json(drawn));
     json_decref(state);
     return tela_text_add_json(text, json, error);
 }

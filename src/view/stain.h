@@ -18,7 +18,8 @@ typedef struct {
     float low, per_range; /* of the logarithm, if it has that */
     float density;        /* at full strength, as a share of the most */
     uint32_t shown_codes;
-    int apart; /* of balls: one is drawn for the cells of a cube with this side */
+    int apart;           /* of balls: one is drawn for the cells of a cube with this side */
+    float densities[32]; /* of a solid, by code */
     float colours[TELA_SHADES][3]; /* by share, or by code */
 } tela_stain;
 
@@ -104,7 +105,7 @@ TELA_RULE void tela_add_solid(tela_mixture *mix, const tela_stain *stain, const 
 {
     for (int x = 0; x < count; x++)
         if (values[x] >= 0 && values[x] < 32 && stain->shown_codes >> (int)values[x] & 1)
-            tela_mix_in(mix, x, stain->colours[(int)values[x]], stain->density);
+            tela_mix_in(mix, x, stain->colours[(int)values[x]], stain->densities[(int)values[x]]);
 }
 
 TELA_RULE void tela_find_shares(const tela_stain *stain, const float *values, int count,

@@ -3,6 +3,7 @@
 #include "models/worlds.h"
 #include "models/wound/names.h"
 #include "ranks.h"
+#include "run/still.h"
 #include "space/shape.h"
 #include "view/renderer_state.h"
 
@@ -44,12 +45,7 @@ static void close_studio(studio *at)
 static bool refresh(studio *at, double budget_s)
 {
     tela_sim *sim = at->sim;
-    const tela_subject subject = {&sim->setup.outline,
-                                  {sim->setup.model->read_field, sim->state},
-                                  tela_span_box(tela_own_box(&sim->partition)),
-                                  sim->setup.model,
-                                  sim->state,
-                                  sim->setup.device};
+    const tela_subject subject = tela_sim_subject(sim);
     bool complete = false;
     assert_ok(tela_renderer_refresh(at->renderer, &subject, sim->done, &at->look, 1, budget_s,
                                     &complete, &error));
@@ -124,15 +120,18 @@ static void a_pick_finds_the_cell_that_is_drawn(void **options)
 
 /* ---- The copy ---- */
 
-static double true_error(const studio *at, int field)
+/* Against every point of a span, over the range that the field has there. */
+static double true_error(const studio *at, int field, tela_span span)
 {
-    size_t count = 0;
-    float *full = read_all(at->sim, tela_sim_field_name(at->sim, field), 1, &count);
-    tela_plate plates[TIERS];
-    for (int tier = 0; tier < TIERS; tier++) plates[tier] = at->renderer->kept[field][tier].plate;
+    const int64_t count = tela_span_points(&span);
+    float *full = malloc((size_t)count * sizeof *full);
+    require(full, "out of memory");
+    assert_ok(tela_sim_read_field(at->sim, tela_sim_field_name(at->sim, field), tela_span_box(span),
+                                  1, full, &error));
+    const tela_plate *plates = at->renderer->edition.plates[field];
     double sum = 0, low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        const tela_point point = tela_span_point(&at->renderer->lattice, (int64_t)i);
+    for (int64_t i = 0; i < count; i++) {
+        const tela_point point = tela_span_point(&span, i);
         const double miss =
             tela_plate_at(&plates[tela_best_plate(plates, point)], tela_middle_of(point), true) -
             full[i];
@@ -143,6 +142,25 @@ static double true_error(const studio *at, int field)
     return sqrt(sum / (double)count) / (high - low);
 }
 
+/* The quiet tissue round a wound flatters the error, so the wound is also judged alone. */
+static void check_the_copy(studio *at)
+{
+    photograph(at);
+    const tela_edition *edition = &at->renderer->edition;
+    assert_true(edition->tiers[TIER_WHOLE].stride > 1);
+    for (int field = 0; field < FIELD_DAMAGE; field++) {
+        if (!at->look.layers[field].shown) continue;
+        const double all = true_error(at, field, at->renderer->lattice),
+                     wound = true_error(at, field, tela_box_span(at->sim->setup.outline.focus));
+        print_message("step %d, %s: %.3f %% (said %.3f %%), and %.3f %% round the wound\n",
+                      (int)at->sim->done, tela_sim_field_name(at->sim, field), 100 * all,
+                      100 * edition->errors[field], 100 * wound);
+        assert_near(all, 0, 0.02);
+        assert_near(wound, 0, 0.02);
+        assert_near(edition->errors[field], all, 0.002 + all / 2);
+    }
+}
+
 static void the_copy_is_within_two_percent_and_says_so(void **unused)
 {
     (void)unused;
@@ -150,14 +168,49 @@ static void the_copy_is_within_two_percent_and_says_so(void **unused)
     studio *at = open_studio(
         "{model: wound, tissue.size: [1.2 mm, 4 mm, 3 mm], wound.size: [0.6 mm, 2 mm, 1 mm]}", 30,
         on_cpu);
-    photograph(at);
-    assert_true(at->renderer->edition.tiers[TIER_WHOLE].stride > 1);
-    static const int fields[] = {IL1B, FIELD_PROTEINS + COLLAGEN};
-    for (int i = 0; i < TELA_COUNT(fields); i++) {
-        const double found = true_error(at, fields[i]);
-        assert_near(found, 0, 0.02);
-        assert_near(at->renderer->edition.errors[fields[i]], found, 0.002 + found / 2);
+    check_the_copy(at);
+    close_studio(at);
+}
+
+static void so_is_that_of_the_human_fold(void **unused)
+{
+    (void)unused;
+    if (!getenv("TELA_FULL_SIZE")) {
+        print_message("it takes minutes; set TELA_FULL_SIZE=1 to run it\n");
+        skip();
     }
+    studio *at = open_studio("{model: wound}", 2, on_cpu);
+    for (int chemical = 0; chemical < CHEMICALS; chemical++) at->look.layers[chemical].shown = true;
+    for (int steps = 46; steps < 500; steps *= 3) {
+        check_the_copy(at);
+        assert_ok(tela_sim_step(at->sim, steps, &error));
+    }
+    check_the_copy(at);
+    close_studio(at);
+}
+
+static int count_balls(studio *at, double opacity)
+{
+    at->look.layers[FIELD_CELLS].opacity = opacity;
+    photograph(at);
+    return (int)at->renderer->cell_count;
+}
+
+static void far_cells_are_a_fair_sample_and_say_so(void **options)
+{
+    tela_device_close(open_or_skip(*options));
+    studio *at = open_studio(small_wound, 6, *(const tela_options *)*options);
+    size_t count = 0;
+    float *codes = read_all(at->sim, "cells", 1, &count);
+    int cells = 0;
+    for (size_t i = 0; i < count; i++)
+        cells += at->look.layers[FIELD_CELLS].shown_codes >> (int)codes[i] & 1 ? 1 : 0;
+    free(codes);
+    at->look.camera.span = 300;
+    assert_int_equal(count_balls(at, 1), cells);
+    assert_near(at->notes.cells_a_ball, 1, 0);
+    assert_near(count_balls(at, 0.75), cells / 27.0, 4 * sqrt(cells / 27.0));
+    assert_near(at->notes.cells_a_ball, 27, 0);
     close_studio(at);
 }
 
@@ -233,6 +286,8 @@ int main(void)
         ON_EACH_DEVICE(a_block_hides_light_as_optics_says),
         ON_EACH_DEVICE(a_pick_finds_the_cell_that_is_drawn),
         cmocka_unit_test(the_copy_is_within_two_percent_and_says_so),
+        cmocka_unit_test(so_is_that_of_the_human_fold),
+        ON_EACH_DEVICE(far_cells_are_a_fair_sample_and_say_so),
         cmocka_unit_test(a_copy_made_in_pieces_is_the_same),
         ON_EACH_DEVICE(devices_and_ranks_agree),
     };

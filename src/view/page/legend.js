@@ -30,9 +30,10 @@ function key(layer) {
     make("b", {}, words(layer.field)), make(`ul.key.${layer.draw}`, {}, ...entries));
 }
 
-const drawLegend = whenChanged(({ layers, ranges }) => byId("legend").replaceChildren(
+const drawLegend = whenChanged(({ layers, ranges, cells }) => byId("legend").replaceChildren(
   ...layers.filter(({ draw }) => draw === "volume").map((one) => colourBar(one, ranges[one.field])),
-  ...layers.filter(({ draw }) => draw !== "volume").map(key)));
+  ...layers.filter(({ draw }) => draw !== "volume").map(key),
+  ...(cells > 1 ? [make("p.note", {}, `1 cell in ${cells} is drawn`)] : [])));
 
 function drawScale(camera) {
   const metresAPixel = (camera.span * store.about.lattice.spacing_m) / byId("picture").clientHeight;
@@ -42,8 +43,8 @@ function drawScale(camera) {
 }
 
 export function startLegend() {
-  const draw = ({ look, ranges, reduction_error: error }) => {
-    drawLegend({ layers: look.layers.filter((layer) => layer.shown), ranges });
+  const draw = ({ look, ranges, reduction_error: error, cells_a_ball: cells }) => {
+    drawLegend({ layers: look.layers.filter((layer) => layer.shown), ranges, cells });
     drawScale(look.camera);
     setText("reduction", error === null ? "" : `reduction error ${(100 * error).toFixed(1)} %`);
   };
