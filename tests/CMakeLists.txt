@@ -28,9 +28,11 @@ function(tela_ranks_test name library)
     if(ranks GREATER 2)
       set_property(TEST ${test} PROPERTY LABELS slow)
     endif()
+    # A rank that waits for a core holds up the others, which spin, so each is counted as one.
+    set_property(TEST ${test} PROPERTY PROCESSORS ${ranks})
     # Open MPI's leave to run as root and on more ranks than cores. It frees little when it ends.
     set_tests_properties(${test} PROPERTIES TIMEOUT 600 ENVIRONMENT
-      "OMP_WAIT_POLICY=passive;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;ASAN_OPTIONS=detect_leaks=0")
+      "OMP_WAIT_POLICY=passive;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;ASAN_OPTIONS=detect_leaks=0")
   endforeach()
 endfunction()
 
