@@ -17,8 +17,8 @@ have_cmocka = $$(pkg-config --exists cmocka && echo ON || echo OFF)
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$(generator)}" cmake -S . -B $(1) $(2) $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(1) --parallel $(JOBS)
 ctest = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error
-# A file's tests stay in one process, so the runs that they share are made once.
-pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+# tests/conftest.py groups the tests, and orders them.
+pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadgroup --no-loadscope-reorder
 # Debian's modules are hidden from a node that is not Debian's, and eslint 9 must be told of .eslintrc.js.
 eslint = NODE_PATH=/usr/share/nodejs ESLINT_USE_FLAT_CONFIG=false eslint
 
@@ -50,7 +50,7 @@ test-long: test-tools build
 	$(venv) -m pytest -m long
 
 quick: test-tools build
-	$(call ctest,build) --label-exclude slow
+	$(call ctest,build) --exclude-regex '/[0-9]+_ranks' --label-exclude slow
 	$(pytest) -m "not slow"
 
 # Instrumented code is slow to optimise, so it gets -O1, and only the debug data that traces need.
@@ -58,7 +58,7 @@ sanitized = -DTELA_SANITIZE=ON -DTELA_CUDA=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_
 sanitize: test-tools
 	@$(call compile,build-sanitize,$(sanitized))
 	$(call ctest,build-sanitize) --label-exclude slow
-	TELA_PROGRAM="$(CURDIR)/build-sanitize/tela" $(pytest) -m "not slow"
+	TELA_PROGRAM="$(CURDIR)/build-sanitize/tela" $(pytest) -m "sanitized or not slow"
 
 lint: lint-tools
 	@clang-format --dry-run --Werror $(c_files)

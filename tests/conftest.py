@@ -11,7 +11,8 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,11 +34,28 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",  # or each launch looks for fast networks, which takes 0.3 s
 }
 for name, value in MPI_ENVIRONMENT.items():
     os.environ.setdefault(name, value)
 # Ranks that wait for each other for ever are ended by their launcher after this many seconds.
 os.environ.setdefault("MPIEXEC_TIMEOUT", "600")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> Generator[None, None, None]:
+    """Marks the tests before -m and xdist read the marks, and then orders those that are left."""
+    for item in items:
+        if item.get_closest_marker("long_on_the_cpu") and item.callspec.params["device"] == "cpu":
+            item.add_marker(pytest.mark.long)
+        # A file's tests stay in one process, so the runs that they share are made once.
+        if "mpi" not in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    yield
+    # Ranks go first and together: beside a busy program, one that yields its core while it waits
+    # loses a time slice for each message. Slow files are next, so that the workers end together.
+    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: ("mpi" not in item.fixturenames, -slow[item.path], item.path))
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def is_saving(folder: Path, first_step: int = 0) -> bool:
     return any(path.name >= f"step_{first_step:06}" for path in partials)
 
 
-def test_a_run_killed_at_fifty_moments_ends_the_same_each_time(tela: Tela, model: str) -> None:
+@pytest.mark.parametrize("moments", [15, pytest.param(50, marks=pytest.mark.long)])
+def test_a_run_killed_at_any_moment_ends_the_same(tela: Tela, model: str, moments: int) -> None:
     scenario = tela.scenario(SMALL[model])
     unbroken = tela.run(scenario, OFTEN)
     wall_s, steps = unbroken.summary["wall_s"], unbroken.summary["steps"]
@@ -42,7 +43,7 @@ def test_a_run_killed_at_fifty_moments_ends_the_same_each_time(tela: Tela, model
     folder = tela.scratch / "out"
     run: list[object] = ["run", scenario, "--set", OFTEN, "--out", folder]
     kills, while_saving, starts = 0, 0, set()
-    while kills < 50 or while_saving < 5:
+    while kills < moments or while_saving < 5:
         shutil.rmtree(folder, ignore_errors=True)
         if chance.random() < 0.3:
             step = chance.randrange(steps)

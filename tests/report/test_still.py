@@ -38,6 +38,8 @@ def test_it_shows_the_final_state_however_the_run_was_broken_up(tela: Tela, scen
     assert (still_of(tela.resume(half.folder, "duration=1 d", threads=2)) == whole).all()
 
 
+@pytest.mark.slow
+@pytest.mark.sanitized
 @pytest.mark.usefixtures("mpi")
 def test_every_rank_draws_its_part(tela: Tela) -> None:
     alone, shared = tela.run(BLOCK), tela.run(BLOCK, ranks=3)

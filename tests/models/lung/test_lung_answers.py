@@ -7,9 +7,7 @@ import pytest
 from conftest import ROOT, Tela
 
 slow = pytest.mark.slow
-long_on_the_cpu = pytest.mark.parametrize(
-    "device", [pytest.param("cpu", marks=pytest.mark.long), "cuda"], indirect=True
-)
+long_on_the_cpu = pytest.mark.long_on_the_cpu
 
 DAY = 1440
 INERT = """
@@ -180,22 +178,36 @@ def test_the_quick_scenario_is_the_small_config(run, reference):
 # ---- The published cases ----
 
 
+@pytest.fixture(scope="module")
+def one_focus(run):
+    """Its authors' config or, without it, the example that is the same experiment."""
+    config = ROOT.parent / "shared" / "reference" / "lung" / "configs" / "covid_default.config"
+    if config.is_file():
+        return run(config)
+    return run("lung/one-focus", "output.series=1min", "output.fields=never", seed=29)
+
+
 @slow
-def test_one_focus(run, reference):
-    done = run(reference / "configs" / "covid_default.config")
-    results = done.summary["results"]
+def test_one_focus(one_focus):
+    results = one_focus.summary["results"]
     assert results["peak_virions"] == pytest.approx(4.47e6, rel=0.05)
     assert results["peak_virions_time_d"] == pytest.approx(7.8, rel=0.05)
     assert results["peak_t_cells_tissue"] == pytest.approx(6044, rel=0.15)
     assert results["peak_apoptotic"] == pytest.approx(4461, rel=0.10)
-    assert done.series["dead"][-1] == pytest.approx(445418, rel=0.15)
+    assert one_focus.series["dead"][-1] == pytest.approx(445418, rel=0.15)
+    assert len(one_focus.series["dead"]) == 33121
+    assert (one_focus.folder / "report.html").stat().st_size < 3e6
 
+
+@slow
+def test_one_focus_course(reference, one_focus):
+    series = one_focus.series
     course = read_stats(reference / "covid_default.stats", 15000**2)
-    assert_follows(done.series, course, dead=0.15, t_cells_blood=1e-3)
+    assert_follows(series, course, dead=0.15, t_cells_blood=1e-3)
     # T cells break the ring into arcs, and chance decides how long each lasts: on day 11
     # the virions of two seeds differ by 4 % of the peak (SD).
-    assert_follows(done.series, course, 8 * DAY, virions=0.05, chemokine=0.05, apoptotic=0.10)
-    assert_follows(done.series, course, 14 * DAY, t_cells_tissue=0.15)
+    assert_follows(series, course, 8 * DAY, virions=0.05, chemokine=0.05, apoptotic=0.10)
+    assert_follows(series, course, 14 * DAY, t_cells_tissue=0.15)
 
 
 @slow
@@ -214,6 +226,7 @@ def paper(run):
 
 
 @slow
+@long_on_the_cpu
 def test_paper(paper):
     results = paper.summary["results"]
     assert (results["epithelial_cells"], results["foci"]) == (10000**2, 16)
@@ -225,6 +238,7 @@ def test_paper(paper):
 
 
 @slow
+@long_on_the_cpu
 def test_paper_course(reference, paper):
     course = read_csv(reference / "paper-gpu.csv")
     tolerances = {"t_cells_tissue": 0.04, "apoptotic": 0.06, "dead": 0.02, "t_cells_blood": 1e-3}
@@ -235,6 +249,7 @@ def test_paper_course(reference, paper):
 
 
 @slow
+@long_on_the_cpu
 def test_paper_late(paper):
     results = paper.summary["results"]
     assert results["peak_t_cells_tissue"] == pytest.approx(9.7e4, rel=0.08)
@@ -259,11 +274,12 @@ def test_many_foci_fill_the_slice(run):
 
 
 @slow
-def test_airways(run):
-    done = run(scenario("airways"))
+@pytest.mark.parametrize("days", [1, pytest.param(7, marks=long_on_the_cpu)])
+def test_airways(run, days):
+    done = run(scenario("airways"), f"duration={days}d")
     results = done.summary["results"]
     assert results["epithelial_cells"] == pytest.approx(210396, rel=0.003)
-    assert done.summary["steps"] == 7 * DAY
+    assert done.summary["steps"] == days * DAY
     assert 0 < results["infected_cells"] < results["epithelial_cells"]
 
 

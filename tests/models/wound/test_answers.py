@@ -81,9 +81,15 @@ def patterns_met(series):
 SEEDS = {"human": 1, "human-2d": 1, "biopsy": 4, "rat": 48}
 
 
-@pytest.mark.parametrize("name", SEEDS)
-def test_it_heals_and_meets_the_twelve_patterns(runs, name):
-    each = runs(name, seeds=SEEDS[name])
+def case(name, *values):
+    """The biopsy is the whole fold's smaller twin, and 16 rats are that of 48."""
+    marks = pytest.mark.long_on_the_cpu if name in ("human", "rat") else ()
+    return pytest.param(name, *values, marks=marks)
+
+
+@pytest.mark.parametrize(("name", "seeds"), [*(case(*each) for each in SEEDS.items()), ("rat", 16)])
+def test_it_heals_and_meets_the_twelve_patterns(runs, name, seeds):
+    each = runs(name, seeds=seeds)
     assert patterns_met(mean_of(each)) == ALL_TWELVE
     assert at(mean_of(each), "healed", 7 * 24) >= 0.95
     for run in each:
@@ -99,7 +105,7 @@ def test_it_heals_and_meets_the_twelve_patterns(runs, name):
     ],
 )
 def test_the_starting_cells_are_those_of_the_thesis(runs, name, counts):
-    series = runs(name)[0].series
+    series = runs(name, "duration=0h")[0].series
     for kind, count in zip(("neutrophils", "macrophages", "fibroblasts"), counts, strict=True):
         assert abs(series[kind][0] - count) <= 4 * count**0.5 + 0.005 * count
 
@@ -126,7 +132,7 @@ def test_the_treatments_rank_as_in_the_trial(runs):
 
 @pytest.mark.parametrize(
     ("reference", "name", "overrides", "seeds"),
-    [(name, name, (), seeds) for name, seeds in SEEDS.items()]
+    [case(name, name, (), seeds) for name, seeds in SEEDS.items()]
     + [
         (f"voice-therapy-{voice}", "voice-therapy", (f"treatment.voice={voice}",), 8)
         for voice in ("speech", "rest", "resonant")
