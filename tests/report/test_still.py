@@ -42,7 +42,7 @@ def test_it_shows_the_final_state_however_the_run_was_broken_up(tela: Tela, scen
 @pytest.mark.sanitized
 @pytest.mark.usefixtures("mpi")
 def test_every_rank_draws_its_part(tela: Tela) -> None:
-    alone, shared = tela.run(BLOCK), tela.run(BLOCK, ranks=3)
+    alone, shared = (tela.run(BLOCK, ranks=ranks, flags=("--quiet",)) for ranks in (None, 3))
     assert shared.stderr == alone.stderr
     # A rank's part is about a third of what is drawn.
     wanted, found = drawn_in(still_of(alone)), drawn_in(still_of(shared))
