@@ -26,8 +26,6 @@ if(TELA_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   list(APPEND c_flags ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(tela_flags INTERFACE ${sanitizers})
-  # Forced to inline, instrumented rules take three times as long to compile, and run no faster.
-  list(APPEND c_flags -Dalways_inline=unused)
 endif()
 target_compile_options(tela_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

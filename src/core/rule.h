@@ -33,6 +33,10 @@ typedef unsigned long long uint64_t;
 #ifdef __CUDACC__
 #define TELA_RULE static __forceinline__ __host__ __device__
 #define TELA_RARE_RULE static inline __host__ __device__
+#elif defined __SANITIZE_ADDRESS__
+/* Forced to inline, instrumented rules take three times as long to compile, and run no faster. */
+#define TELA_RULE static inline
+#define TELA_RARE_RULE static inline
 #else
 /* Always inlined, so that a constant argument picks a branch and vectors stay in registers. */
 #define TELA_RULE static inline __attribute__((always_inline))

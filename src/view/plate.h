@@ -92,8 +92,8 @@ TELA_RULE float tela_plate_at(const tela_plate *plate, tela_place place, bool bl
     return tela_blend(near, far, s.weight[2]);
 }
 
-/* Of a field's plates, the one that speaks for a point; or -1. The whole one is read only once, so
- * it is the last resort. */
+/* Of a field's plates, the one that speaks for a point; or -1. The whole one is the last
+ * resort, so that the others have no holes. */
 TELA_RULE int tela_best_plate(const tela_plate plates[TIERS], tela_point point)
 {
     int best = -1;

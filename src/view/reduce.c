@@ -18,10 +18,6 @@ static tela_status renew_plate(tela_renderer *renderer, const tela_subject *subj
     }
     const tela_kept_plate *kept = &renderer->kept[field][tier];
     const tela_field *about = &subject->outline->fields[field];
-    /* No amount changes outside the active tier. Cells move everywhere. */
-    if (tier == TIER_WHOLE && subject->model && !about->codes &&
-        memcmp(&kept->plate.mesh.span, &own.span, sizeof own.span) == 0)
-        return TELA_OK;
     if (about->unchanging && tela_same_mesh(&kept->plate.mesh, &own)) return TELA_OK;
 
     TELA_TRY(tela_read_plate(renderer, subject, field, tier, &own, error));
@@ -32,12 +28,10 @@ static tela_status renew_plate(tela_renderer *renderer, const tela_subject *subj
     return TELA_OK;
 }
 
-/* The whole plate's range is stale wherever there is an active one. */
 static void find_range(const tela_kept_plate kept[TIERS], double range[2])
 {
     range[0] = INFINITY, range[1] = -INFINITY;
-    const int first = kept[TIER_ACTIVE].exact.values ? TIER_ACTIVE : TIER_WHOLE;
-    for (int tier = first; tier < TIERS; tier++) {
+    for (int tier = 0; tier < TIERS; tier++) {
         if (!kept[tier].exact.values) continue;
         range[0] = fmin(range[0], kept[tier].low);
         range[1] = fmax(range[1], kept[tier].high);

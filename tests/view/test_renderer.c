@@ -172,7 +172,29 @@ static void the_copy_is_within_two_percent_and_says_so(void **unused)
     close_studio(at);
 }
 
-static void so_is_that_of_the_human_fold(void **unused)
+/* A chemical also changes where it is too faint for cells to sense, which is outside the extent. */
+static void the_copy_forgets_what_it_saw_before(void **unused)
+{
+    (void)unused;
+    studio *watched = open_studio(small_wound, 2, on_cpu),
+           *fresh = open_studio(small_wound, 8, on_cpu);
+    photograph(watched);
+    assert_ok(tela_sim_step(watched->sim, 6, &error));
+    photograph(watched);
+    photograph(fresh);
+    for (int tier = 0; tier < TIERS; tier++) {
+        const tela_plate *one = &watched->renderer->edition.plates[IL1B][tier],
+                         *other = &fresh->renderer->edition.plates[IL1B][tier];
+        assert_true(tela_same_mesh(&one->mesh, &other->mesh));
+        if (one->values)
+            assert_memory_equal(one->values, other->values,
+                                (size_t)tela_mesh_points(&one->mesh) * sizeof(float));
+    }
+    close_studio(watched);
+    close_studio(fresh);
+}
+
+static void the_human_fold_is_copied_as_well(void **unused)
 {
     (void)unused;
     if (!getenv("TELA_FULL_SIZE")) {
@@ -286,7 +308,8 @@ int main(void)
         ON_EACH_DEVICE(a_block_hides_light_as_optics_says),
         ON_EACH_DEVICE(a_pick_finds_the_cell_that_is_drawn),
         cmocka_unit_test(the_copy_is_within_two_percent_and_says_so),
-        cmocka_unit_test(so_is_that_of_the_human_fold),
+        cmocka_unit_test(the_copy_forgets_what_it_saw_before),
+        cmocka_unit_test(the_human_fold_is_copied_as_well),
         ON_EACH_DEVICE(far_cells_are_a_fair_sample_and_say_so),
         cmocka_unit_test(a_copy_made_in_pieces_is_the_same),
         ON_EACH_DEVICE(devices_and_ranks_agree),
