@@ -26,4 +26,15 @@ tela_status tela_surface_read(const char *path, tela_surface *surface, tela_erro
 
 void tela_surface_free(tela_surface *surface);
 
+typedef struct {
+    int id; /* a ModelFaceID */
+    char name[128];
+} tela_face_name;
+
+typedef TELA_LIST(tela_face_name) tela_face_names;
+
+/* Appends the faces that a SimVascular .mdl names, walls and caps alike. Free names->at even after
+ * a failure. */
+tela_status tela_mdl_read(const char *path, tela_face_names *names, tela_error *error);
+
 #endif
