@@ -19,6 +19,14 @@ tela_status tela_path_format(tela_path *path, tela_error *error, const char *for
     return TELA_OK;
 }
 
+tela_status tela_path_with_suffix(const char *file, const char *suffix, tela_path *path,
+                                  tela_error *error)
+{
+    const char *dot = strrchr(file, '.');
+    const size_t stem = dot && !strchr(dot, '/') ? (size_t)(dot - file) : strlen(file);
+    return tela_path_format(path, error, "%.*s%s", (int)stem, file, suffix);
+}
+
 void tela_file_blame(tela_error *error, const char *action, const char *path)
 {
     const int code = errno;

@@ -15,6 +15,10 @@ typedef struct {
 tela_status tela_path_format(tela_path *path, tela_error *error, const char *format, ...)
     TELA_PRINTF(3, 4);
 
+/* `file` with `suffix`, such as ".mdl", in place of its own. */
+tela_status tela_path_with_suffix(const char *file, const char *suffix, tela_path *path,
+                                  tela_error *error);
+
 /* Words errno as `cannot <action> "<path>": <reason>`, and has the value TELA_IO. */
 #define tela_file_fail(error, action, path) (tela_file_blame((error), (action), (path)), TELA_IO)
 

@@ -24,11 +24,12 @@ typedef struct {
     bool unchanging;
 } tela_field;
 
-/* Point (i, j, k) is the cube of side `spacing` whose lowest corner is (i, j, k) * spacing. */
+/* Point (i, j, k) is the cube of side `spacing` whose lowest corner is origin + (i, j, k) spacing.
+ */
 typedef struct {
     int64_t size[3];
     int dimensions;
-    double spacing; /* m */
+    double spacing, origin[3]; /* m */
 } tela_lattice;
 
 /* What a scenario asks for, known without building it. */
@@ -37,6 +38,7 @@ typedef struct {
     const tela_field *fields; /* outlives the simulation */
     int field_count;
     int column_count;
+    int64_t series_steps; /* between rows if the scenario says `auto`; 0 stands for 1 */
     tela_box focus;       /* where the model expects things to happen, for sizing snapshots */
     double memory_bytes;  /* of state on the device, early in the run */
     const char *size_key; /* the key to blame if that is too much */
@@ -65,8 +67,21 @@ typedef struct {
     void *from;
 } tela_reader;
 
+/* What to do about a run that has diverged. */
+typedef struct {
+    char advice[240]; /* for the user, if the run is to stop */
+    const char *key;  /* if not NULL, it may instead start again with `value` for this */
+    tela_label value;
+    const char *change; /* that, in words */
+} tela_remedy;
+
 typedef struct tela_model {
     tela_schema schema;
+
+    /* If not NULL, comes before all that follows, and attaches to the config whatever is too costly
+     * to work out twice. No event may change that. `device` is for warnings; without one, only
+     * `step_s` will be called. */
+    tela_status (*prepare)(tela_config *config, const tela_device *device, tela_error *error);
 
     /* The length of a step, in seconds. */
     double (*step_s)(const tela_config *config);
@@ -76,6 +91,9 @@ typedef struct tela_model {
      * warnings. */
     tela_status (*check)(const tela_config *config, const tela_device *device,
                          tela_outline *outline, json_t *derived, tela_error *error);
+
+    /* If not NULL, appends to what `tela check` prints. */
+    void (*brief)(const tela_config *config, tela_text *text);
 
     /* Builds what no step changes, and declares the series' columns. `start` or `load` follows.
      * *state is for `destroy` even after a failure. */
@@ -87,6 +105,9 @@ typedef struct tela_model {
     /* Takes up to `steps` steps, adds the rows that are due and waits for the device. Fewer are
      * `done` only on failure, or if the model has finished. */
     tela_status (*advance)(void *state, int64_t steps, int64_t *done, tela_error *error);
+
+    /* For when `advance` gives TELA_DIVERGED; or NULL. */
+    tela_remedy (*remedy)(const tela_config *config);
 
     /* Applies an event before the next step: new parameters, or an act at a place. */
     tela_status (*act)(void *state, const tela_event *event, tela_error *error);
@@ -141,6 +162,9 @@ typedef struct tela_model {
     /* After `advance` fails with TELA_NO_MEMORY the state is still whole, at the last step done,
      * and can be read. A run then ends with all its results so far. */
     bool whole_without_memory;
+
+    bool rounds_steps; /* a run ends at the step nearest its duration, not the first that is past */
+    const char *spacing_key; /* that sets the lattice's spacing and nothing else; or NULL */
 } tela_model;
 
 /* The built-in models, ending with NULL. */

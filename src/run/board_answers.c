@@ -23,19 +23,56 @@ static json_t *string_of(tela_text *text)
 
 /* ---- About ---- */
 
-static json_t *live_keys(const tela_schema *schema)
+static tela_status add_value(void *values, const char *key, const char *value, tela_error *error)
+{
+    if (json_object_set_new(values, key, json_string(value)) == 0) return TELA_OK;
+    return tela_out_of_memory(error, "the live keys");
+}
+
+/* Once `events` events have applied. */
+static json_t *live_values(const tela_config *config, int events)
+{
+    json_t *values = json_object();
+    if (values && tela_config_live_values(config, events, add_value, values, NULL) == TELA_OK)
+        return values;
+    json_decref(values);
+    return NULL;
+}
+
+/* In a description NAME stands for that of any entry of a map. */
+static bool describes(const json_t *description, const char *key)
+{
+    const char *pattern = json_string_value(json_object_get(description, "key"));
+    const char *name = strstr(pattern, "NAME");
+    if (!name) return strcmp(pattern, key) == 0;
+    const char *end = name + strlen("NAME");
+    return strncmp(key, pattern, (size_t)(name - pattern)) == 0 && strlen(key) > strlen(end) &&
+           strcmp(key + strlen(key) - strlen(end), end) == 0;
+}
+
+static json_t *description_of(const json_t *descriptions, const char *key)
+{
+    size_t i = 0;
+    while (i < json_array_size(descriptions) && !describes(json_array_get(descriptions, i), key))
+        i++;
+    json_t *copy = json_copy(json_array_get(descriptions, i));
+    if (json_object_set_new(copy, "key", json_string(key)) == 0) return copy;
+    json_decref(copy);
+    return NULL;
+}
+
+static json_t *live_keys(const tela_config *config)
 {
     tela_text text = {0};
-    const bool described = tela_schema_describe(schema, TELA_FORMAT_JSON, &text, NULL) == TELA_OK;
-    json_t *model = described ? json_loads(text.data, 0, NULL) : NULL;
+    const tela_status status = tela_schema_describe(config->schema, TELA_FORMAT_JSON, &text, NULL);
+    json_t *model = status == TELA_OK ? json_loads(text.data, 0, NULL) : NULL;
     tela_text_free(&text);
-    json_t *live = model ? json_array() : NULL;
-    const json_t *keys = json_object_get(model, "keys");
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        json_t *key = json_array_get(keys, i);
-        if (json_is_true(json_object_get(key, "live")))
-            live = tela_json_appended(live, json_incref(key));
-    }
+    json_t *values = live_values(config, 0);
+    json_t *live = model && values ? json_array() : NULL;
+    for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at))
+        live = tela_json_appended(
+            live, description_of(json_object_get(model, "keys"), json_object_iter_key(at)));
+    json_decref(values);
     json_decref(model);
     return live;
 }
@@ -88,7 +125,7 @@ json_t *tela_board_about(const tela_board *board, const tela_series *series)
     return json_pack("{ss ss so ss si sb so so so so}", "model", schema->name, "title",
                      panels ? panels->title : schema->name, "description", string_of(&line),
                      "device", board->device.name, "ranks", board->device.comm->ranks, "live",
-                     board->live, "parameters", live_keys(schema), "acts", acts, "charts",
+                     board->live, "parameters", live_keys(setup->config), "acts", acts, "charts",
                      charts_of(panels, series), "gauge", gauge_of(setup->model->scene));
 }
 
@@ -124,12 +161,6 @@ static json_t *runs_of(const tela_board *board)
     return runs;
 }
 
-static tela_status add_value(void *values, const char *key, const char *value, tela_error *error)
-{
-    if (json_object_set_new(values, key, json_string(value)) == 0) return TELA_OK;
-    return tela_out_of_memory(error, "the live keys");
-}
-
 /* Those that the next step will have. */
 static json_t *values_of(const tela_board *board)
 {
@@ -138,11 +169,7 @@ static json_t *values_of(const tela_board *board)
     while (events < config->event_count &&
            tela_setup_event_step(&board->setup, &config->events[events]) <= board->next_step)
         events++;
-    json_t *values = json_object();
-    if (values && tela_config_live_values(config, events, add_value, values, NULL) == TELA_OK)
-        return values;
-    json_decref(values);
-    return NULL;
+    return live_values(config, events);
 }
 
 static json_t *events_of(const tela_config *config)

@@ -62,6 +62,7 @@ static tela_status describe_setup(const tela_setup *setup, char **text, tela_err
     add_disk(&lines, setup);
     if (json_object_size(setup->derived) > 0) tela_text_add(&lines, "Derived numbers:\n");
     tela_text_add_members(&lines, setup->derived);
+    if (setup->model->brief) setup->model->brief(setup->config, &lines);
     return tela_text_finish(&lines, text, error);
 }
 

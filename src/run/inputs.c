@@ -83,21 +83,22 @@ static tela_status keep_file(input_keeper *keeper, const char *key, const char *
     return TELA_OK;
 }
 
-/* ---- One input, which is a file or some files of a folder ---- */
+/* ---- One input, which is a file and any sidecar, or some files of a folder ---- */
 
 static int file_count(const tela_input *input)
 {
     int count = 0;
     while (input->files && input->files[count]) count++;
-    return input->files ? count : 1;
+    return input->files ? count : 1 + (input->sidecar != NULL);
 }
 
 /* File `index` of the input, were that at `place`. */
 static tela_status file_path(const tela_input *input, const char *place, int index, tela_path *path,
                              tela_error *error)
 {
-    if (!input->files) return tela_path_format(path, error, "%s", place);
-    return tela_path_format(path, error, "%s/%s", place, input->files[index]);
+    if (input->files) return tela_path_format(path, error, "%s/%s", place, input->files[index]);
+    return index > 0 ? tela_path_with_suffix(place, input->sidecar, path, error)
+                     : tela_path_format(path, error, "%s", place);
 }
 
 static tela_status is_small(const tela_input *input, bool *small, tela_error *error)
@@ -121,6 +122,14 @@ static bool is_free(const input_keeper *keeper, const char *name)
            fstatat(keeper->folder->lock, name, &about, AT_SYMLINK_NOFOLLOW) != 0;
 }
 
+static bool has_room(const input_keeper *keeper, const tela_input *input, const char *place)
+{
+    tela_path sidecar;
+    if (!is_free(keeper, place)) return false;
+    return !input->sidecar || file_path(input, place, 1, &sidecar, NULL) != TELA_OK ||
+           is_free(keeper, sidecar.text);
+}
+
 /* A file keeps its name, which may tell its format, and a folder takes that of its key. */
 static tela_status choose_place(input_keeper *keeper, const tela_input *input, tela_error *error)
 {
@@ -129,7 +138,7 @@ static tela_status choose_place(input_keeper *keeper, const tela_input *input, t
     const char *name = last ? last + 1 : whole;
     tela_path *place = &keeper->written;
     TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%s", name));
-    for (int number = 2; !is_free(keeper, place->text); number++)
+    for (int number = 2; !has_room(keeper, input, place->text); number++)
         TELA_TRY(tela_path_format(place, error, INPUTS_FOLDER "/%d-%s", number, name));
     return input->files ? tela_folder_make(keeper->folder, place->text, error) : TELA_OK;
 }
@@ -158,7 +167,8 @@ static tela_status keep_input(void *user, const tela_input *input, const char **
         tela_path source, copy;
         TELA_TRY(file_path(input, original.text, i, &source, error));
         TELA_TRY(file_path(input, keeper->written.text, i, &copy, error));
-        if (input->files && access(source.text, F_OK) != 0) continue; /* the model did without it */
+        const bool optional = input->files || i > 0;
+        if (optional && access(source.text, F_OK) != 0) continue; /* the model did without it */
         TELA_TRY(keep_file(keeper, input->key, source.text, small ? copy.text : NULL, error));
     }
     *written = keeper->written.text;

@@ -119,8 +119,7 @@ static tela_status configure(const resumption *self, const char *yaml, int count
     if (status == TELA_OK && !*model) status = tela_model_of(scenario, model, error);
     if (status == TELA_OK) status = tela_config_create(scenario, &(*model)->schema, config, error);
     tela_scenario_destroy(scenario);
-    return status == TELA_OK ? tela_config_schedule(*config, (*model)->step_s(*config), error)
-                             : status;
+    return status;
 }
 
 /* At the checkpoint, in the folder, and with the overrides. */
@@ -163,18 +162,17 @@ static tela_status only_lengthen(const resumption *self, const tela_model *model
 /* A finished run may gain steps from its end. Steps that must be taken again must be the same ones,
  * with the same output. */
 static tela_status judge_finished(resumption *self, tela_config *const *configs, ending ended,
-                                  const tela_model *model, tela_error *error)
+                                  const tela_model *model, int64_t steps, tela_error *error)
 {
     const tela_saved *saved = &self->from.saved;
     const tela_config *wanted = configs[WANTED];
-    const int64_t steps = tela_step_at(wanted->duration, model->step_s(wanted));
     bool unchanged = false;
     TELA_TRY(are_same(configs[PRESENT], wanted, &unchanged, error));
     const bool from_its_end = saved->steps == ended.steps;
     const bool lacks_last_checkpoint =
         saved->file && !from_its_end && wanted->output.checkpoint.word < 0;
-    self->verdict.finished =
-        unchanged && !ended.edited && steps == ended.steps && !lacks_last_checkpoint;
+    self->verdict.finished = /* a model may finish before its last step */
+        unchanged && !ended.edited && steps >= ended.steps && !lacks_last_checkpoint;
 
     bool repeats = false;
     if (!ended.edited) TELA_TRY(only_lengthen(self, model, &repeats, error));
@@ -196,8 +194,12 @@ static tela_status judge(resumption *self, tela_config **configs, tela_error *er
     TELA_TRY(configure(self, earlier, 0, &model, &configs[EARLIER], error));
     TELA_TRY(configure(self, self->yaml, self->override_count, &model, &configs[WANTED], error));
     const tela_config *wanted = configs[WANTED];
+    if (model->prepare) TELA_TRY(model->prepare(configs[EARLIER], NULL, error));
     const double step_s = model->step_s(configs[EARLIER]);
-    if (tela_step_at(wanted->duration, step_s) < saved->steps)
+    TELA_TRY(tela_config_schedule(configs[EARLIER], step_s, error));
+    TELA_TRY(tela_config_schedule(configs[WANTED], step_s, error));
+    const int64_t steps = tela_model_steps(model, wanted->duration, step_s);
+    if (steps < saved->steps)
         return tela_config_fail(wanted, "duration", error,
                                 "the last checkpoint is at %s, and a run cannot end before that",
                                 tela_time_label(saved->time_s).text);
@@ -206,7 +208,7 @@ static tela_status judge(resumption *self, tela_config **configs, tela_error *er
     const ending ended = ending_of(self);
     if (ended.steps < 0) return TELA_OK;
     TELA_TRY(configure(self, self->yaml, 0, &model, &configs[PRESENT], error));
-    return judge_finished(self, configs, ended, model, error);
+    return judge_finished(self, configs, ended, model, steps, error);
 }
 
 static tela_status settle(resumption *self, const char *path, tela_error *error)

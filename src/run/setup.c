@@ -12,9 +12,16 @@
 
 static const double most_steps = INT32_MAX;
 
+int64_t tela_model_steps(const tela_model *model, double duration_s, double step_s)
+{
+    return model->rounds_steps ? tela_nearest_step(duration_s, step_s)
+                               : tela_step_at(duration_s, step_s);
+}
+
 static tela_status count_steps(tela_setup *setup, tela_error *error)
 {
     tela_config *config = setup->config;
+    if (setup->model->prepare) TELA_TRY(setup->model->prepare(config, setup->device, error));
     setup->step_s = setup->model->step_s(config);
     const double steps = config->duration / setup->step_s;
     if (!(steps <= most_steps))
@@ -23,7 +30,7 @@ static tela_status count_steps(tela_setup *setup, tela_error *error)
                                 "%.0f; try a shorter duration or a longer step",
                                 tela_time_label(config->duration).text, steps,
                                 tela_time_label(setup->step_s).text, most_steps);
-    setup->steps = tela_step_at(config->duration, setup->step_s);
+    setup->steps = tela_model_steps(setup->model, config->duration, setup->step_s);
     return tela_config_schedule(config, setup->step_s, error);
 }
 
@@ -36,7 +43,9 @@ static int64_t steps_in(const tela_setup *setup, double interval_s)
 static tela_status plan_output(tela_setup *setup, tela_error *error)
 {
     const tela_output *output = &setup->config->output;
-    setup->series_every = output->series.word < 0 ? steps_in(setup, output->series.value) : 1;
+    const int64_t automatic = setup->outline.series_steps > 0 ? setup->outline.series_steps : 1;
+    setup->series_every =
+        output->series.word < 0 ? steps_in(setup, output->series.value) : automatic;
     if (output->checkpoint.word < 0 && !setup->model->tables)
         return tela_config_fail(setup->config, "output.checkpoint", error,
                                 "the %s model cannot write checkpoints; use \"never\"",
@@ -136,8 +145,7 @@ static tela_status read_scenario(const tela_scenario *scenario, const tela_optio
         return tela_fail(error, TELA_BAD_INPUT, "unknown kind of vector instructions %d",
                          (int)options->simd);
     TELA_TRY(tela_model_of(scenario, &setup->model, error));
-    TELA_TRY(tela_config_create(scenario, &setup->model->schema, &setup->config, error));
-    return count_steps(setup, error);
+    return tela_config_create(scenario, &setup->model->schema, &setup->config, error);
 }
 
 /* Each rank reads the files for itself, and a machine may have a stale copy of its own. */
@@ -158,6 +166,7 @@ static tela_status compare_with_rank_0(const tela_setup *setup, tela_error *erro
 static tela_status check_on_device(tela_setup *setup, tela_error *error)
 {
     const tela_model *model = setup->model;
+    TELA_TRY(count_steps(setup, error));
     TELA_TRY(model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
     const int *grain = setup->outline.sharing.grain;
     if (setup->device->comm->ranks > 1 && grain[0] + grain[1] + grain[2] == 0)
@@ -193,6 +202,7 @@ tela_status tela_setup_outline(const tela_scenario *scenario, tela_setup *setup,
     *setup = (tela_setup){0};
     TELA_TRY(read_scenario(scenario, &options, setup, error));
     TELA_TRY(tela_device_open(&options, &setup->device, error));
+    TELA_TRY(count_steps(setup, error));
     TELA_TRY(
         setup->model->check(setup->config, setup->device, &setup->outline, setup->derived, error));
     return plan_output(setup, error);

@@ -30,6 +30,8 @@ tela_status tela_setup_outline(const tela_scenario *scenario, tela_setup *setup,
 /* The model's checks and that of memory, for a config that has gained an event. */
 tela_status tela_setup_review(const tela_setup *setup, tela_error *error);
 
+int64_t tela_model_steps(const tela_model *model, double duration_s, double step_s);
+
 /* How many steps come before an event; INT64_MAX if the run ends first. */
 int64_t tela_setup_event_step(const tela_setup *setup, const tela_event *event);
 

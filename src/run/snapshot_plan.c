@@ -77,15 +77,15 @@ static tela_status place_region(const tela_config *config, const tela_lattice *l
     *box = (tela_box){.to = {1, 1, 1}};
     for (int axis = 0; axis < lattice->dimensions; axis++) {
         const tela_range span = shape_span(shape, axis);
-        const double size = (double)lattice->size[axis];
-        const double from = floor(span.low / lattice->spacing + rounding);
-        const double to = fmax(ceil(span.high / lattice->spacing - rounding), from + 1);
+        const double size = (double)lattice->size[axis], origin = lattice->origin[axis];
+        const double from = floor((span.low - origin) / lattice->spacing + rounding);
+        const double to = fmax(ceil((span.high - origin) / lattice->spacing - rounding), from + 1);
         if (from >= size || to <= 0)
             return tela_config_fail(config, "output.region", error,
                                     "this is outside the world: along %c it spans %g to "
-                                    "%g mm, and the world 0 to %g mm",
-                                    "xyz"[axis], 1e3 * span.low, 1e3 * span.high,
-                                    1e3 * size * lattice->spacing);
+                                    "%g mm, and the world %g to %g mm",
+                                    "xyz"[axis], 1e3 * span.low, 1e3 * span.high, 1e3 * origin,
+                                    1e3 * (origin + size * lattice->spacing));
         box->from[axis] = (int64_t)fmax(from, 0);
         box->to[axis] = (int64_t)fmin(to, size);
     }

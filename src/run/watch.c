@@ -77,7 +77,9 @@ static tela_status post_first_run(tela_run_state *run, tela_error *error)
     const tela_status status =
         tela_config_create(scenario, &setup->model->schema, &setup->config, error);
     tela_scenario_destroy(scenario);
-    return status == TELA_OK ? tela_config_schedule(setup->config, setup->step_s, error) : status;
+    TELA_TRY(status);
+    tela_config_share(setup->config, run->sim->setup.config);
+    return tela_config_schedule(setup->config, setup->step_s, error);
 }
 
 tela_status tela_watch_begin(tela_run_state *run, tela_error *error)

@@ -12,18 +12,20 @@ static tela_status sort_below(const tela_editor *editor, tela_setting *root,
                               const tela_setting *setting, const char *path, const tela_node *node,
                               tela_node *live)
 {
-    if (!setting->live && setting->param->type == TELA_PARAM_RECORD) {
+    const bool is_map = setting->param->type == TELA_PARAM_MAP;
+    if (!setting->live && tela_setting_has_keys(setting)) {
         const char *rest = NULL;
         const tela_setting *child = path ? tela_setting_child(setting, path, &rest) : NULL;
         if (child) return sort_below(editor, root, child, rest, node, live);
-        if (!path && node->kind == TELA_NODE_MAP) {
+        if (!path && node->kind == TELA_NODE_MAP && (node->count > 0 || !is_map)) {
             for (const tela_node *entry = node->first; entry; entry = entry->next)
                 TELA_TRY(sort_below(editor, root, setting, entry->key, entry, live));
             return TELA_OK;
         }
     }
     const tela_phrase key = tela_setting_path(setting, path);
-    if (!setting->live) return tela_setting_apply(editor, root, key.text, node);
+    const bool adds_entry = is_map && path && tela_setting_has_keys(setting);
+    if (!setting->live && !adds_entry) return tela_setting_apply(editor, root, key.text, node);
     tela_node *change = tela_node_copy(editor->arena, node, node->origin.source);
     if (change) change->key = tela_arena_string(editor->arena, key.text, strlen(key.text));
     if (!change || !change->key) return tela_out_of_memory(editor->error, "an override");
@@ -197,12 +199,13 @@ void tela_config_tell_action(const tela_config *config, int index, tela_text *wo
 static tela_status visit_live(const tela_setting *setting, tela_value_visitor *visit, void *user,
                               tela_error *error)
 {
-    if (setting->param->type == TELA_PARAM_RECORD) {
+    if (!tela_setting_is_present(setting)) return TELA_OK;
+    if (tela_setting_has_keys(setting)) {
         for (int i = 0; i < setting->count; i++)
             TELA_TRY(visit_live(setting->children[i], visit, user, error));
         return TELA_OK;
     }
-    if (!setting->live || !tela_setting_is_present(setting)) return TELA_OK;
+    if (!setting->live) return TELA_OK;
     tela_text yaml = {0};
     char *value = NULL;
     tela_setting_write_inline(setting, &yaml);

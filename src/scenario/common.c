@@ -16,7 +16,7 @@ static const tela_param probe[] = {
     {0}};
 
 static const tela_param output[] = {
-    {TELA_KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step", TELA_POSITIVE, .words = automatic},
+    {TELA_KEY(tela_output, series, EITHER), "auto", "s", "time between rows of series.csv; auto is every step, or the model's own interval", TELA_POSITIVE, .words = automatic},
     {TELA_KEY(tela_output, fields, EITHER), "end", "s", "time between snapshots, or one at the end, or none", TELA_POSITIVE, .words = field_words},
     {TELA_KEY(tela_output, checkpoint, EITHER), "never", "s", "time between checkpoints; with any, there is also one at the end", TELA_POSITIVE, .words = checkpoint_words},
     {TELA_KEY(tela_output, region, SHAPE), "auto", "", "what a snapshot covers; auto is where something has happened", .words = region_words, .children = tela_shape_table},

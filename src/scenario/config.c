@@ -107,6 +107,11 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
 
 static void destroy_store(struct tela_config_store *store)
 {
+    tela_attachment *attachment = store->attachment;
+    if (attachment && --attachment->holders == 0) {
+        attachment->destroy(attachment->object);
+        free(attachment);
+    }
     tela_arena_free(&store->timeline);
     tela_arena_free(&store->arena);
     free(store);
@@ -131,6 +136,27 @@ void tela_config_destroy(tela_config *config)
     if (config) destroy_store(config->store);
 }
 
+tela_status tela_config_attach(tela_config *config, void *object, void (*destroy)(void *object),
+                               tela_error *error)
+{
+    tela_attachment *attachment = malloc(sizeof *attachment);
+    if (!attachment) {
+        destroy(object);
+        return tela_out_of_memory(error, "a scenario");
+    }
+    *attachment = (tela_attachment){object, destroy, .holders = 1};
+    config->store->attachment = attachment;
+    config->prepared = object;
+    return TELA_OK;
+}
+
+void tela_config_share(tela_config *config, const tela_config *other)
+{
+    config->prepared = other->prepared;
+    config->store->attachment = other->store->attachment;
+    if (other->prepared) config->store->attachment->holders++;
+}
+
 void tela_config_write(const tela_config *config, tela_text *yaml)
 {
     tela_setting_write(config->store->root, yaml);
@@ -151,8 +177,9 @@ static tela_status keep_inputs(tela_arena *arena, tela_setting *setting, tela_in
     if (!setting->path) return TELA_OK;
     const tela_phrase key = tela_setting_path(setting, NULL);
     const char *copy = NULL;
-    TELA_TRY(
-        keep(user, &(tela_input){key.text, setting->path, setting->param->files}, &copy, error));
+    const tela_input input = {key.text, setting->path, setting->param->files,
+                              setting->param->sidecar};
+    TELA_TRY(keep(user, &input, &copy, error));
     setting->copy = tela_arena_string(arena, copy, strlen(copy));
     return setting->copy ? TELA_OK : tela_out_of_memory(error, "a scenario");
 }

@@ -25,7 +25,7 @@ typedef struct {
     const void *params; /* the model's parameters once this event has applied */
 } tela_event;
 
-enum { TELA_SERIES_AUTO };                   /* the words of `output.series`: every step */
+enum { TELA_SERIES_AUTO };                   /* the words of `output.series`: the model's */
 enum { TELA_FIELDS_END, TELA_FIELDS_NEVER }; /* of `output.fields` */
 
 typedef struct {
@@ -47,8 +47,17 @@ typedef struct tela_config {
     const void *params;              /* the model's own struct, at time zero */
     bool imported;                   /* its file was in the schema's dialect */
     const char *folder;              /* the run folder that the dialect named, or NULL */
+    const void *prepared;            /* what the model has attached, or NULL */
     struct tela_config_store *store; /* owns all of the above */
 } tela_config;
+
+/* Makes `object` the config's `prepared`, and destroys it with the last config that has it, or at
+ * once on failure. So it may not point into this one. */
+tela_status tela_config_attach(tela_config *config, void *object, void (*destroy)(void *object),
+                               tela_error *error);
+
+/* Gives a config that has none that of another. One thread must destroy both. */
+void tela_config_share(tela_config *config, const tela_config *other);
 
 /* What scenario.yaml gives as the path of `key`, or NULL for none. */
 const char *tela_config_written_path(const tela_config *config, const char *key);

@@ -16,6 +16,12 @@ int64_t tela_step_at(double time_s, double step_s)
     return (int64_t)ceil(steps - slack);
 }
 
+int64_t tela_nearest_step(double time_s, double step_s)
+{
+    const double steps = round(time_s / step_s);
+    return steps < 0x1p63 ? (int64_t)steps : INT64_MAX;
+}
+
 static tela_status refuse_action(const tela_setting *event, const char *cause, tela_error *error)
 {
     tela_phrase actions = {""};

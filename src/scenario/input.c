@@ -215,6 +215,22 @@ tela_status tela_scenario_set(tela_scenario *scenario, const char *key, const ch
     return TELA_OK;
 }
 
+tela_status tela_scenario_vary(const tela_scenario *original, tela_override change,
+                               tela_scenario **variant, tela_error *error)
+{
+    tela_scenario *made = *variant = malloc(sizeof *made);
+    if (!made) return tela_out_of_memory(error, "a scenario");
+    *made = *original;
+    made->arena = (tela_arena){0};
+    made->overrides = (tela_node){0};
+    for (const tela_node *node = original->overrides.first; node; node = node->next) {
+        tela_node *copy = tela_node_copy(&made->arena, node, node->origin.source);
+        if (!copy) return tela_out_of_memory(error, "a scenario");
+        tela_node_append(&made->overrides, copy);
+    }
+    return tela_scenario_set(made, change.key, change.value, error);
+}
+
 void tela_scenario_destroy(tela_scenario *scenario)
 {
     if (!scenario) return;

@@ -291,6 +291,14 @@ static tela_status apply_named(const tela_editor *editor, tela_setting *map, con
     return TELA_OK;
 }
 
+static bool starts_with_key(const char *path, const tela_param *table)
+{
+    const size_t length = strcspn(path, ".");
+    for (; table->key; table++)
+        if (strncmp(path, table->key, length) == 0 && !table->key[length]) return true;
+    return false;
+}
+
 /* How much of a dotted path is the name, since a name may itself have dots. */
 static size_t name_length(const tela_setting *map, const char *path, const tela_node *node)
 {
@@ -299,6 +307,8 @@ static size_t name_length(const tela_setting *map, const char *path, const tela_
     const char *rest = NULL;
     const tela_setting *known = tela_setting_child(map, path, &rest);
     if (known) return strlen(known->name);
+    for (const char *dot = strchr(path, '.'); of_records && dot; dot = strchr(dot + 1, '.'))
+        if (starts_with_key(dot + 1, map->param->children->children)) return (size_t)(dot - path);
     return of_records && node->kind != TELA_NODE_MAP ? strcspn(path, ".") : strlen(path);
 }
 
@@ -307,6 +317,9 @@ static tela_status apply_map(const tela_editor *editor, tela_setting *map, const
 {
     if (path) return apply_named(editor, map, path, name_length(map, path, node), node);
     TELA_TRY(check_mapping(editor, map, node));
+    if (editor->during_run && node->count == 0)
+        return tela_setting_fail(map, node->origin, editor->error,
+                                 "the value is missing; give a key of one of its entries");
     /* Merging cannot remove a name, so an empty override removes them all. */
     if (node->count == 0 && !same_source(map->origin, node->origin)) map->count = 0;
     for (const tela_node *entry = node->first; entry; entry = entry->next)
@@ -353,7 +366,7 @@ tela_status tela_setting_apply(const tela_editor *editor, tela_setting *setting,
                                const tela_node *node)
 {
     const tela_param_type type = setting->param->type;
-    if (editor->during_run && !setting->live && type != TELA_PARAM_RECORD)
+    if (editor->during_run && !setting->live && !tela_setting_has_keys(setting))
         return tela_setting_fail(setting, node->origin, editor->error,
                                  "cannot change during a run; give it outside \"events\", which "
                                  "may set only the keys that \"tela describe\" marks as live");

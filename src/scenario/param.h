@@ -74,6 +74,8 @@ typedef struct tela_param {
     const char
         *implied; /* YAML: the list that a vector's word stands for, should one item be set */
     const char *const *files; /* of a path that is a folder: those read from it; ends with NULL */
+    const char *sidecar; /* of a path: the suffix of a file of the same stem that is read too */
+    const char *usual;   /* the unit that people use for it, where its default shows none */
 } tela_param;
 
 /* The start of a row, for a member of the struct `owner` whose name is its key. */

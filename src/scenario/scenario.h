@@ -15,6 +15,11 @@ tela_status tela_scenario_read(const char *path, const tela_schema *const *schem
 tela_status tela_scenario_resume(const char *text, const char *name, double reached_s,
                                  tela_scenario **scenario, tela_error *error);
 
+/* A scenario with one more override. It borrows from `original`, which must outlive it. *variant is
+ * for tela_scenario_destroy even after a failure. */
+tela_status tela_scenario_vary(const tela_scenario *original, tela_override change,
+                               tela_scenario **variant, tela_error *error);
+
 /* Finds the scenario's `model` among `names`, which ends with NULL. */
 tela_status tela_scenario_model(const tela_scenario *scenario, const char *const *names, int *index,
                                 tela_error *error);
@@ -29,6 +34,9 @@ tela_status tela_config_schedule(tela_config *config, double step_s, tela_error 
 
 /* The first step that starts at or after `time_s`. */
 int64_t tela_step_at(double time_s, double step_s);
+
+/* The step that starts nearest to `time_s`. */
+int64_t tela_nearest_step(double time_s, double step_s);
 
 /* Refuses `config` if its first `steps` steps would not be those of `earlier`. Both are of one
  * model, and scheduled. Any two paths count as the same. */
@@ -73,6 +81,7 @@ const char *tela_config_warning(const tela_config *config, int index);
 typedef struct {
     const char *key, *path;
     const char *const *files; /* that are read from a folder, ending with NULL; NULL for a file */
+    const char *sidecar;      /* see tela_param */
 } tela_input;
 
 /* Calls `keep` for each input. The path that it gives, which may be in `user`, is from then on

@@ -75,6 +75,12 @@ bool tela_setting_is_leaf(const tela_setting *setting)
     }
 }
 
+bool tela_setting_has_keys(const tela_setting *setting)
+{
+    const tela_param *param = setting->param;
+    return (param->type == TELA_PARAM_MAP ? param->children : param)->type == TELA_PARAM_RECORD;
+}
+
 bool tela_setting_is_present(const tela_setting *setting)
 {
     return setting->given || !(setting->param->flags & TELA_OPTIONAL);

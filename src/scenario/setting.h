@@ -49,6 +49,9 @@ tela_setting *tela_setting_clone(tela_arena *arena, const tela_setting *setting,
 /* Whether it is a value, rather than a holder of other settings. */
 bool tela_setting_is_leaf(const tela_setting *setting);
 
+/* Whether its members have keys of their own: it is a record, or a map of records. */
+bool tela_setting_has_keys(const tela_setting *setting);
+
 /* False for an optional key that nobody gave. */
 bool tela_setting_is_present(const tela_setting *setting);
 

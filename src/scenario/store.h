@@ -4,6 +4,12 @@
 
 #include "scenario/common.h"
 
+typedef struct {
+    void *object;
+    void (*destroy)(void *object);
+    int holders;
+} tela_attachment;
+
 struct tela_config_store {
     tela_config config;
     tela_arena arena;
@@ -11,6 +17,7 @@ struct tela_config_store {
     tela_values *values;
     const char **warnings;
     int warning_count;
+    tela_attachment *attachment;
     tela_arena timeline; /* the ordered events and their parameters, which a schedule replaces */
 };
 

@@ -76,6 +76,7 @@ static const tela_dimension dimensions[] = {
     {"mass", "g"},                   {"mass per volume", "pg/mL"},
     {"molar concentration", "mM"},   {"pressure", "mmHg"},
     {"viscosity", "mPa*s"},          {"conductivity", "S/m"},
+    {"resistance to flow", "mmHg*s/mL"}, {"compliance", "mL/mmHg"},
 };
 /* clang-format on */
 

@@ -28,6 +28,7 @@ const char *tela_leaf_unit(const tela_setting *leaf)
 {
     const char *number = preset_number(leaf);
     const char *unit = number ? tela_quantity_unit(number) : "";
+    if (leaf->param->usual) return leaf->param->usual;
     return *unit ? unit : tela_unit_dimension(stored_unit(leaf->param)).unit;
 }
 
