@@ -12,8 +12,12 @@ list(APPEND lung accounts.c check.c columns.c epoch.c fields.c halos.c infect.c 
   model.c rates.c save.c scene.c start.c step.c tiling.c)
 list(TRANSFORM lung PREPEND lung/)
 
+set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c check_places.c model.c
+  params.c waveform.c)
+list(TRANSFORM flow PREPEND flow/)
+
 tela_layer(models
-  SOURCES load.c look.c models.c results.c ${wound} ${lung}
+  SOURCES load.c look.c models.c results.c ${wound} ${lung} ${flow}
   SIMD lung/cpu.c wound/cpu.c
   CUDA lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

@@ -18,7 +18,8 @@ typedef struct {
     bool is_inlet;
     bool has_flow; /* given, as at most inlets; the others have a pressure */
     flow_profile profile;
-    double period; /* of its flow, or 0 if that is steady */
+    double period;                  /* of its flow, or 0 if that is steady */
+    struct flow_waveform *waveform; /* or NULL */
 } flow_opening;
 
 /* What an event may change at an opening. */
@@ -60,6 +61,9 @@ typedef struct flow_case {
     int64_t period_steps; /* 0 if all is steady */
     int64_t sample_steps; /* a hundredth of that, rounded down; or else between convergence tests */
     double convergence;
+
+    enum { FLOW_SURFACE, FLOW_TUBE, FLOW_FORK } source;
+    double narrowest; /* the area of a tube's least section; else infinite */
 } flow_case;
 
 /* It lasts as long as the config. */
