@@ -51,6 +51,11 @@ class Client:
     def frame(self, look: Any, draft: bool) -> Any:
         return json.loads(self.request("frame", {"look": look, "draft": draft, **SIZE})[0])
 
+    def settle(self, look: Any) -> None:
+        """Until then the picture may be empty, which is quick to draw."""
+        while not self.frame(look, draft=False)["settled"]:
+            time.sleep(0.05)
+
 
 def fold_command(device: str, folder: str) -> list[str]:
     command = [str(PROGRAM), "run", str(example_file("wound/human")), f"--out={folder}"]
@@ -133,8 +138,7 @@ def watch_run(device: str, chemicals: int, screen_hz: float) -> Watch:
         look = with_every_cell(client.ask("about")["look"])
         for layer in look["layers"][:CHEMICALS]:
             layer["shown"] |= chemicals == CHEMICALS
-        while not client.frame(look, draft=False)["settled"]:
-            time.sleep(0.05)
+        client.settle(look)
         started = time.monotonic()
         client.ask("command", {"do": "play"})
         orbits = [
@@ -159,12 +163,13 @@ def time_letting_go(device: str) -> float:
     waits = []
     with paused_fold(device) as client:
         look = with_every_cell(client.ask("about")["look"])
+        client.settle(look)
         client.ask("command", {"do": "play"})
-        for turn in range(8):
+        for turn in range(24):
             for nudge in range(10):
-                client.frame(turned(look, 0.2 * turn + 0.02 * nudge), draft=True)
+                client.frame(turned(look, 0.1 * turn + 0.01 * nudge), draft=True)
             before = time.monotonic()
-            client.frame(turned(look, 0.2 * (turn + 1)), draft=False)
+            client.frame(turned(look, 0.1 * (turn + 1)), draft=False)
             waits.append(time.monotonic() - before)
     return max(waits)
 

@@ -139,7 +139,7 @@ static double true_error(const studio *at, int field, tela_span span)
         low = fmin(low, full[i]), high = fmax(high, full[i]);
     }
     free(full);
-    return sqrt(sum / (double)count) / (high - low);
+    return sum == 0 ? 0 : sqrt(sum / (double)count) / (high - low);
 }
 
 /* The quiet tissue round a wound flatters the error, so the wound is also judged alone. */
