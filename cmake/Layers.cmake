@@ -33,7 +33,7 @@ target_compile_options(tela_flags INTERFACE
 set(simd_levels baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND simd_levels avx2 avx512)
-  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mf16c -mpopcnt)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
   if(TELA_SANITIZE)
     # The tests spend their time in the widest loops that this processor runs, which repay -O2.

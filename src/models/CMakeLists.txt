@@ -14,10 +14,12 @@ list(TRANSFORM lung PREPEND lung/)
 
 set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c check_places.c model.c
   params.c waveform.c)
+list(APPEND flow drive.c fields.c fit.c ghosts.c halos.c layout.c load.c measure.c probes.c results.c
+  save.c solver.c step.c viscosity.c walls.c womersley.c)
 list(TRANSFORM flow PREPEND flow/)
 
 tela_layer(models
   SOURCES load.c look.c models.c results.c ${wound} ${lung} ${flow}
-  SIMD lung/cpu.c wound/cpu.c
-  CUDA lung/cuda.cu wound/cuda.cu
+  SIMD flow/cpu.c lung/cpu.c wound/cpu.c
+  CUDA flow/cuda.cu lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)
