@@ -1,0 +1,1 @@
+tela_test(rules tela_models)
