@@ -13,6 +13,7 @@ build;   has_program cmake;       cmake ninja-build; cmake;        cmake;       
 build;   has_program pkg-config;  pkg-config;     pkgconf;      pkgconf;           pkg-config
 build;   has_library yaml-0.1;    libyaml-dev;    libyaml;      libyaml-devel;     yaml
 build;   has_library jansson;     libjansson-dev; jansson;      jansson-devel;     jansson
+build;   has_library expat;       libexpat1-dev;  expat;        expat-devel;       expat
 build;   has_library libpng;      libpng-dev;     libpng;       libpng-devel;      libpng zlib
 build;   has_library libjpeg;     libjpeg-dev;    jpeg-turbo;   libjpeg-turbo-devel; libjpeg-turbo
 build;   has_library libmicrohttpd; libmicrohttpd-dev; libmicrohttpd; libmicrohttpd-devel; libmicrohttpd

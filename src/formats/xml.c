@@ -1,0 +1,112 @@
+#include "formats/xml.h"
+
+#include <expat.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/number.h"
+
+typedef struct {
+    XML_Parser parser;
+    tela_xml_listener listener;
+    int depth;
+    bool stopped;
+    long long line; /* where it stopped */
+    tela_status status;
+    tela_error *error;
+} reader;
+
+static void stop(reader *r)
+{
+    r->stopped = true;
+    r->line = (long long)XML_GetCurrentLineNumber(r->parser);
+    XML_StopParser(r->parser, XML_FALSE);
+}
+
+static void on_start(void *user, const char *name, const char **attributes)
+{
+    reader *r = user;
+    const tela_xml_element element = {
+        name, attributes, r->depth++, (long long)XML_GetCurrentLineNumber(r->parser),
+        (size_t)(XML_GetCurrentByteIndex(r->parser) + XML_GetCurrentByteCount(r->parser))};
+    bool last = false;
+    r->status = r->listener.start(r->listener.context, &element, &last, r->error);
+    if (last || r->status != TELA_OK) stop(r);
+}
+
+static void on_end(void *user, const char *name)
+{
+    (void)name;
+    ((reader *)user)->depth--;
+}
+
+static void on_text(void *user, const char *text, int length)
+{
+    const reader *r = user;
+    if (r->listener.text) r->listener.text(r->listener.context, r->depth - 1, text, (size_t)length);
+}
+
+static void on_doctype(void *user, const char *name, const char *system, const char *public,
+                       int has_subset)
+{
+    (void)name, (void)system, (void)public, (void)has_subset;
+    reader *r = user;
+    r->status = tela_fail(r->error, TELA_BAD_INPUT, "a DOCTYPE is not allowed here; remove it");
+    stop(r);
+}
+
+static tela_status parse(reader *r, const char *bytes, size_t count)
+{
+    enum { PIECE = 1 << 20 };
+    for (bool final = false; !final;) {
+        final = count <= PIECE;
+        const size_t piece = final ? count : PIECE;
+        if (XML_Parse(r->parser, bytes, (int)piece, final) != XML_STATUS_OK) break;
+        bytes += piece, count -= piece;
+    }
+    const enum XML_Error code = XML_GetErrorCode(r->parser);
+    if (r->stopped || code == XML_ERROR_NONE) return r->status;
+    r->line = (long long)XML_GetCurrentLineNumber(r->parser);
+    if (code == XML_ERROR_NO_MEMORY) return tela_out_of_memory(r->error, "XML");
+    return tela_fail(r->error, TELA_BAD_INPUT, "the XML is broken (%s); copy or export it again",
+                     XML_ErrorString(code));
+}
+
+tela_status tela_xml_read(const char *path, const char *bytes, size_t count,
+                          tela_xml_listener listener, tela_error *error)
+{
+    reader r = {.parser = XML_ParserCreate(NULL), .listener = listener, .error = error};
+    if (!r.parser) return tela_out_of_memory(error, "XML");
+    XML_SetUserData(r.parser, &r);
+    XML_SetElementHandler(r.parser, on_start, on_end);
+    XML_SetCharacterDataHandler(r.parser, on_text);
+    XML_SetStartDoctypeDeclHandler(r.parser, on_doctype);
+    const tela_status status = parse(&r, bytes, count);
+    if (status != TELA_OK) tela_error_prefix(error, "%.300s:%lld: ", path, r.line);
+    XML_ParserFree(r.parser);
+    return status;
+}
+
+const char *tela_xml_attribute(const tela_xml_element *element, const char *name,
+                               const char *otherwise)
+{
+    for (const char **pair = element->attributes; *pair; pair += 2)
+        if (strcmp(pair[0], name) == 0) return pair[1];
+    return otherwise;
+}
+
+tela_status tela_xml_count(const tela_xml_element *element, const char *name, int64_t most,
+                           int64_t *value, tela_error *error)
+{
+    const char *text = tela_xml_attribute(element, name, NULL);
+    if (!text) return TELA_OK;
+    double number = 0;
+    const char *end = tela_number_read(text + strspn(text, " "), &number);
+    if (!end || end[strspn(end, " ")] || number < 0 || number > (double)most ||
+        number != floor(number))
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "%s=\"%.40s\" is not a whole number from 0 to %lld; export the file again",
+                         name, text, (long long)most);
+    *value = (int64_t)number;
+    return TELA_OK;
+}
