@@ -189,8 +189,8 @@ typedef struct {
 } tela_run_options;
 
 /* Runs a scenario and writes its run folder. A lung run that fails with TELA_NO_MEMORY on the way
- * still completes it, with the results so far. If `text` is not NULL it gets a few lines of results
- * for a person to read. */
+ * still completes it, with the results so far, and a flow run that diverges may start again with a
+ * shorter step. If `text` is not NULL it gets a few lines of results for a person to read. */
 tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,
                      tela_error *error);
 
@@ -209,6 +209,20 @@ tela_status tela_resume(const char *folder, const tela_override *overrides, int 
  * false. It requires that and options->view, and takes one rank. */
 tela_status tela_view_folder(const char *folder, const tela_run_options *options,
                              tela_error *error);
+
+/* ---- Grid convergence ---- */
+
+typedef struct {
+    tela_run_options run; /* its `folder` gets a run folder for each level; `view` is not used */
+    int levels;           /* by default 3 */
+    double ratio;         /* of each spacing to the next; by default 1.5 */
+} tela_converge_options;
+
+/* Runs a scenario at coarser spacings and then at its own, and writes convergence.json: each result
+ * by spacing, its observed order and its estimate for a spacing of zero. If `text` is not NULL it
+ * gets that as a table. */
+tela_status tela_converge(const tela_scenario *scenario, const tela_converge_options *options,
+                          char **text, tela_error *error);
 
 /* ---- Pictures of a run ---- */
 

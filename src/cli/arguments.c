@@ -22,6 +22,8 @@ static const struct {
     [COMMAND_CHECK] = {"check", "SCENARIO",
                        "Validate a scenario, and print its size, memory, disk and derived numbers",
                        true},
+    [COMMAND_CONVERGE] = {"converge", "SCENARIO",
+                          "Run a scenario at coarser spacings too, and compare the results", true},
     [COMMAND_EXAMPLE] = {"example", "[NAME]", "List the built-in scenarios, or print one", false},
     [COMMAND_DESCRIBE] = {"describe", "MODEL",
                           "List a model's keys, each with its default, unit, range and help", true},
@@ -33,6 +35,7 @@ enum {
     VIEW = 1 << COMMAND_VIEW,
     RENDER = 1 << COMMAND_RENDER,
     CHECK = 1 << COMMAND_CHECK,
+    CONVERGE = 1 << COMMAND_CONVERGE,
     DESCRIBE = 1 << COMMAND_DESCRIBE,
     BARE = 1 << COMMAND_NONE,
     ANY = 2 * BARE - 1
@@ -42,6 +45,9 @@ typedef enum {
     FLAG_OUT,
     FLAG_BRANCH,
     FLAG_PICTURES,
+    FLAG_STUDY,
+    FLAG_LEVELS,
+    FLAG_RATIO,
     FLAG_SIZE,
     FLAG_LOOK,
     FLAG_TURN,
@@ -76,13 +82,18 @@ static const struct {
     [FLAG_BRANCH] = {"--out", "DIR2", RESUME, "branch into this folder, and leave DIR as it is"},
     [FLAG_PICTURES] = {"--out", "PATH", RENDER,
                        "a folder, NAME.avi or an animated NAME.png (default: DIR/frames)"},
+    [FLAG_STUDY] = {"--out", "DIR", CONVERGE,
+                    "a folder for the runs (default: runs/NAME-converge for NAME.yaml)"},
+    [FLAG_LEVELS] = {"--levels", "N", CONVERGE,
+                     "how many spacings, the last being the scenario's (default: 3)"},
+    [FLAG_RATIO] = {"--ratio", "R", CONVERGE, "of each spacing to the next (default: 1.5)"},
     [FLAG_SIZE] = {"--size", "WxH", RENDER, "in pixels (default: 1280x720)"},
     [FLAG_LOOK] = {"--look", "FILE", RENDER, "changes to the model's opening look, as JSON"},
     [FLAG_TURN] = {"--turn", "DEGREES", RENDER,
                    "orbit this far over the frames, or round a single snapshot"},
     [FLAG_FPS] = {"--fps", "N", RENDER,
                   "a movie's frames a second (default: 5, or 24 round one snapshot)"},
-    [FLAG_SET] = {"--set", "KEY=VALUE", RUN | RESUME | CHECK,
+    [FLAG_SET] = {"--set", "KEY=VALUE", RUN | RESUME | CHECK | CONVERGE,
                   "override a key, as in --set duration=2d; may be repeated"},
     [FLAG_SEED] = {"--seed", "N", RUN | CHECK, "the same as --set seed=N"},
     [FLAG_VIEW] = {"--view", "[PORT]", RUN | RESUME,
@@ -93,19 +104,19 @@ static const struct {
     [FLAG_PAUSED] = {"--paused", NULL, RUN | RESUME, "wait for the viewer before the first step"},
     [FLAG_STAY] = {"--stay", NULL, RUN | RESUME,
                    "keep the viewer open after the end, as on a terminal, until Ctrl-C"},
-    [FLAG_DEVICE] = {"--device", "KIND", VIEW | RENDER | RUN | RESUME | CHECK,
+    [FLAG_DEVICE] = {"--device", "KIND", VIEW | RENDER | RUN | RESUME | CHECK | CONVERGE,
                      "auto, cpu or cuda (default: auto, but cpu for check)"},
-    [FLAG_THREADS] = {"--threads", "N", VIEW | RENDER | RUN | RESUME | CHECK,
+    [FLAG_THREADS] = {"--threads", "N", VIEW | RENDER | RUN | RESUME | CHECK | CONVERGE,
                       "CPU threads (default: one for each core)"},
-    [FLAG_SIMD] = {"--simd", "LEVEL", RUN | RESUME | CHECK,
+    [FLAG_SIMD] = {"--simd", "LEVEL", RUN | RESUME | CHECK | CONVERGE,
                    "the widest vector instructions to use: baseline, avx2 or avx512"},
     [FLAG_MEMORY_LIMIT] =
-        {"--memory-limit", "SIZE", RUN | RESUME | CHECK,
+        {"--memory-limit", "SIZE", RUN | RESUME | CHECK | CONVERGE,
          "the most memory for the state, such as 4GB (default: all that is free)"},
-    [FLAG_FORCE] = {"--force", NULL, RUN | RESUME,
+    [FLAG_FORCE] = {"--force", NULL, RUN | RESUME | CONVERGE,
                     "replace the results of an earlier run in the folder"},
     [FLAG_REDRAW] = {"--force", NULL, RENDER, "replace earlier frames, or an earlier movie"},
-    [FLAG_QUIET] = {"--quiet", NULL, RENDER | RUN | RESUME | CHECK,
+    [FLAG_QUIET] = {"--quiet", NULL, RENDER | RUN | RESUME | CHECK | CONVERGE,
                     "print only warnings and errors"},
     [FLAG_JSON] = {"--json", NULL, DESCRIBE, "print JSON"},
     [FLAG_MARKDOWN] = {"--markdown", NULL, DESCRIBE, "print Markdown"},
@@ -179,6 +190,14 @@ static tela_status read_degrees(const char *text, double *degrees, tela_error *e
     return tela_fail(error, TELA_BAD_INPUT, "--turn needs degrees, such as 360, not \"%s\"", text);
 }
 
+static tela_status read_ratio(const char *text, double *ratio, tela_error *error)
+{
+    const char *end = tela_number_read(text, ratio);
+    if (end && !*end && *ratio > 1) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "--ratio needs a number above 1, such as 1.5, not \"%s\"", text);
+}
+
 static bool is_digits(const char *text)
 {
     return text[strspn(text, "0123456789")] == '\0';
@@ -230,6 +249,8 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
     case FLAG_SEED: return add_override(request, "seed", strlen("seed"), value, error);
     case FLAG_THREADS: return read_count(flag, value, &request->sim.threads, error);
     case FLAG_FPS: return read_count(flag, value, &request->render.fps, error);
+    case FLAG_LEVELS: return read_count(flag, value, &request->levels, error);
+    case FLAG_RATIO: return read_ratio(value, &request->ratio, error);
     case FLAG_SIZE: return read_pixels(value, &request->render, error);
     case FLAG_TURN: return read_degrees(value, &request->render.turn_degrees, error);
     case FLAG_LOOK: request->render.look = value; break;
@@ -245,6 +266,7 @@ static tela_status apply_flag(cli_request *request, cli_flag flag, const char *v
         break;
     case FLAG_OUT:
     case FLAG_PICTURES:
+    case FLAG_STUDY:
     case FLAG_BRANCH: request->folder = value; break;
     case FLAG_REDRAW:
     case FLAG_FORCE: request->force = true; break;

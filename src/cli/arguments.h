@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_VIEW,
     COMMAND_RENDER,
     COMMAND_CHECK,
+    COMMAND_CONVERGE,
     COMMAND_EXAMPLE,
     COMMAND_DESCRIBE,
     COMMAND_NONE
@@ -24,6 +25,8 @@ typedef struct {
     int override_count;
     tela_options sim;
     tela_render_options render; /* but for what the other members say */
+    int levels;
+    double ratio;
     tela_format format;
     tela_view_options view;
     bool views, force, quiet;

@@ -26,7 +26,7 @@ static tela_status load_scenario(const cli_request *request, tela_scenario **sce
 }
 
 /* The one that the scenario names, or else runs/NAME for any/where/NAME.yaml */
-static tela_status default_folder(const tela_scenario *scenario, const char *scenario_path,
+static tela_status default_folder(const tela_scenario *scenario, const cli_request *request,
                                   tela_path *folder, tela_error *error)
 {
     char *named = NULL;
@@ -36,29 +36,38 @@ static tela_status default_folder(const tela_scenario *scenario, const char *sce
         tela_free(named);
         return status;
     }
-    const char *slash = strrchr(scenario_path, '/');
-    const char *name = slash ? slash + 1 : scenario_path;
+    const char *slash = strrchr(request->operand, '/');
+    const char *name = slash ? slash + 1 : request->operand;
     const char *dot = strrchr(name + strspn(name, "."), '.');
     const size_t length = dot ? (size_t)(dot - name) : strlen(name);
-    return tela_path_format(folder, error, "runs/%.*s", (int)length, name);
+    return tela_path_format(folder, error, "runs/%.*s%s", (int)length, name,
+                            request->command == COMMAND_CONVERGE ? "-converge" : "");
+}
+
+static tela_status hand_over(const cli_request *request, const tela_scenario *scenario,
+                             const tela_run_options *options, char **text, tela_error *error)
+{
+    if (request->command == COMMAND_RUN) return tela_run(scenario, options, text, error);
+    if (request->command == COMMAND_CHECK)
+        return tela_scenario_check(scenario, &options->sim, text, error);
+    const tela_converge_options study = {*options, request->levels, request->ratio};
+    return tela_converge(scenario, &study, text, error);
 }
 
 /* A file may be there for some ranks only, so they agree before any waits for another. */
 static tela_status run_or_check(const cli_request *request, tela_comm *comm,
                                 tela_run_options options, char **text, tela_error *error)
 {
-    const bool runs = request->command == COMMAND_RUN;
+    const bool runs = request->command != COMMAND_CHECK;
     tela_scenario *scenario = NULL;
     tela_path folder;
     tela_status status = load_scenario(request, &scenario, error);
     if (status == TELA_OK && runs && !options.folder) {
-        status = default_folder(scenario, request->operand, &folder, error);
+        status = default_folder(scenario, request, &folder, error);
         options.folder = folder.text;
     }
     status = tela_comm_agree(comm, status, error);
-    if (status == TELA_OK)
-        status = runs ? tela_run(scenario, &options, text, error)
-                      : tela_scenario_check(scenario, &options.sim, text, error);
+    if (status == TELA_OK) status = hand_over(request, scenario, &options, text, error);
     tela_scenario_destroy(scenario);
     return status;
 }
@@ -199,7 +208,8 @@ static bool needs_ranks(const cli_request *request)
 {
     const cli_command command = request->command;
     return !request->help && !request->version &&
-           (command == COMMAND_RUN || command == COMMAND_RESUME || command == COMMAND_CHECK);
+           (command == COMMAND_RUN || command == COMMAND_RESUME || command == COMMAND_CHECK ||
+            command == COMMAND_CONVERGE);
 }
 
 int main(int count, char **words)
@@ -208,7 +218,8 @@ int main(int count, char **words)
     tela_error error = {""};
     const tela_status parsed = cli_parse(count, words, &request, &error);
     if (request.command == COMMAND_RUN || request.command == COMMAND_RESUME ||
-        request.command == COMMAND_VIEW || request.command == COMMAND_RENDER)
+        request.command == COMMAND_VIEW || request.command == COMMAND_RENDER ||
+        request.command == COMMAND_CONVERGE)
         cli_catch_signals();
 
     tela_launch launch = {.ranks = 1, .threaded = request.views};

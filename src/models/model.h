@@ -72,7 +72,7 @@ typedef struct {
     char advice[240]; /* for the user, if the run is to stop */
     const char *key;  /* if not NULL, it may instead start again with `value` for this */
     tela_label value;
-    const char *change; /* that, in words */
+    char change[64]; /* that, in words */
 } tela_remedy;
 
 typedef struct tela_model {
@@ -164,7 +164,11 @@ typedef struct tela_model {
     bool whole_without_memory;
 
     bool rounds_steps; /* a run ends at the step nearest its duration, not the first that is past */
-    const char *spacing_key; /* that sets the lattice's spacing and nothing else; or NULL */
+
+    /* For `tela converge`: the key that sets the lattice's spacing, or NULL if the model has none
+     * to refine; and those results that describe the method and are no answer, ending with NULL. */
+    const char *spacing_key;
+    const char *const *method_results;
 } tela_model;
 
 /* The built-in models, ending with NULL. */

@@ -20,6 +20,7 @@ typedef struct {
     size_t length;
     double time_s;
     bool finished; /* there is nothing to do */
+    bool had_finished;
 } verdict;
 
 typedef struct {
@@ -207,6 +208,7 @@ static tela_status judge(resumption *self, tela_config **configs, tela_error *er
 
     const ending ended = ending_of(self);
     if (ended.steps < 0) return TELA_OK;
+    self->verdict.had_finished = true;
     TELA_TRY(configure(self, self->yaml, 0, &model, &configs[PRESENT], error));
     return judge_finished(self, configs, ended, model, steps, error);
 }
@@ -239,6 +241,7 @@ static tela_status share(resumption *self, const char *path, tela_comm *comm,
 {
     if (comm->rank == 0) TELA_TRY(settle(self, path, error));
     TELA_TRY(tela_comm_broadcast(comm, &self->verdict, sizeof self->verdict, error));
+    self->from.had_finished = self->verdict.had_finished;
     if (comm->rank > 0) self->yaml = calloc(self->verdict.length + 1, 1);
     if (!self->yaml) return tela_out_of_memory(error, "a scenario");
     TELA_TRY(tela_comm_broadcast(comm, self->yaml, self->verdict.length, error));

@@ -173,6 +173,7 @@ static tela_status fill_folder(tela_run_state *run, char **text, tela_error *err
     tela_status status = tela_run_start_folder(run, error);
     if (status == TELA_OK && run->watch) status = tela_watch_begin(run, error);
     if (status == TELA_OK) status = simulate(run, error);
+    if (status == TELA_DIVERGED) tela_run_seek_remedy(run, error);
     status = tela_run_finish_folder(run, status, error);
     if (status != TELA_OK && status != TELA_DIVERGED && run->saved_at >= 0) add_way_on(run, error);
     TELA_TRY(status);
@@ -185,14 +186,21 @@ static tela_status fill_folder(tela_run_state *run, char **text, tela_error *err
     return TELA_STOPPED;
 }
 
+static tela_status follow(tela_run_state *run, tela_error *error)
+{
+    const tela_status status = tela_sim_follow(run->sim, tela_run_may_go_on, run, error);
+    tela_error unheard = {""}; /* rank 0 has ended the message */
+    if (status == TELA_DIVERGED) tela_run_seek_remedy(run, &unheard);
+    return status;
+}
+
 static tela_status take_part(tela_run_state *run, const tela_scenario *scenario, char **text,
                              tela_error *error)
 {
     const tela_options *options = &run->options->sim;
     TELA_TRY(tela_sim_prepare(scenario, options, &run->sim, error));
     if (run->watch) TELA_TRY(tela_watch_join(run->watch, run->sim, error));
-    if (run->sim->partition.rank > 0)
-        return tela_sim_follow(run->sim, tela_run_may_go_on, run, error);
+    if (run->sim->partition.rank > 0) return follow(run, error);
     tela_sim_lead(run->sim);
     tela_status status = fill_folder(run, text, error);
     if (run->watch) status = tela_watch_stay(run, status, text, error);
@@ -200,11 +208,13 @@ static tela_status take_part(tela_run_state *run, const tela_scenario *scenario,
 }
 
 tela_status tela_run_once(const tela_scenario *scenario, const tela_run_options *options,
-                          tela_resumption *from, tela_watch *watch, char **text, tela_error *error)
+                          tela_resumption *from, tela_watch *watch, tela_remedy *remedy,
+                          char **text, tela_error *error)
 {
     tela_run_state run = {.options = options,
                           .from = from,
                           .watch = watch,
+                          .remedy = remedy,
                           .batch_s = TELA_BATCH_S,
                           .folder.lock = -1,
                           .started_s = tela_clock_s(),
@@ -228,7 +238,7 @@ tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_opti
                               tela_resumption *from, char **text, tela_error *error)
 {
     return options->view ? tela_watch_scenario(scenario, options, from, text, error)
-                         : tela_run_once(scenario, options, from, NULL, text, error);
+                         : tela_run_with_restarts(scenario, options, from, text, error);
 }
 
 tela_status tela_run(const tela_scenario *scenario, const tela_run_options *options, char **text,

@@ -16,6 +16,7 @@
 typedef struct {
     tela_folder folder; /* claimed, unless the run branches from it */
     bool branches;
+    bool had_finished; /* so its results are not to be given up; all ranks know this */
     tela_saved saved;
 } tela_resumption;
 
@@ -23,6 +24,7 @@ typedef struct {
     const tela_run_options *options;
     tela_resumption *from;    /* NULL for a new run */
     struct tela_watch *watch; /* NULL without a viewer; see watch.h */
+    tela_remedy *remedy;      /* gets the one to start again with; NULL if it may not */
     tela_sim *sim;
     tela_folder folder;
     char *scenario_yaml;
@@ -49,10 +51,10 @@ typedef struct {
 tela_status tela_run_scenario(const tela_scenario *scenario, const tela_run_options *options,
                               tela_resumption *from, char **text, tela_error *error);
 
-/* The same for one folder. `watch` may be NULL. */
+/* The same for one folder and one attempt. `watch` and `remedy` may be NULL. */
 tela_status tela_run_once(const tela_scenario *scenario, const tela_run_options *options,
-                          tela_resumption *from, struct tela_watch *watch, char **text,
-                          tela_error *error);
+                          tela_resumption *from, struct tela_watch *watch, tela_remedy *remedy,
+                          char **text, tela_error *error);
 
 /* Tells the caller how far the run is, and gives the answer. `context` is a tela_run_state. */
 bool tela_run_may_go_on(void *context);
@@ -69,6 +71,15 @@ static inline const tela_writer *tela_run_writer(const tela_run_state *run)
 {
     return run->sim->setup.model->writer;
 }
+
+/* ---- restart.c ---- */
+
+/* tela_run_scenario without a viewer. */
+tela_status tela_run_with_restarts(const tela_scenario *scenario, const tela_run_options *options,
+                                   tela_resumption *from, char **text, tela_error *error);
+
+/* On each rank, after TELA_DIVERGED. Ends the message with what will be done, or should be. */
+void tela_run_seek_remedy(tela_run_state *run, tela_error *error);
 
 /* ---- opening.c ---- */
 

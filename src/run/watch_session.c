@@ -146,7 +146,7 @@ static tela_status run_branch(tela_watch *watch, bool *ran, char **text, tela_er
         options.force = false;
         if (text) tela_free(*text);
         if (text) *text = NULL;
-        status = tela_run_once(scenario, &options, &from, watch, text, error);
+        status = tela_run_once(scenario, &options, &from, watch, NULL, text, error);
     }
     drop_resumption(&from);
     tela_scenario_destroy(scenario);
@@ -160,7 +160,8 @@ tela_status tela_watch_scenario(const tela_scenario *scenario, const tela_run_op
     tela_error cause = {""},
                late = {""}; /* the other ranks need them even if the caller does not */
     tela_status status = tela_comm_open(options->sim.communicator, &watch.comm, &cause);
-    if (status == TELA_OK) status = tela_run_once(scenario, options, from, &watch, text, &cause);
+    if (status == TELA_OK)
+        status = tela_run_once(scenario, options, from, &watch, NULL, text, &cause);
     for (bool ran = true; status == TELA_OK && ran;)
         status = run_branch(&watch, &ran, text, &cause);
     const tela_status closed = close_viewer(&watch, &late);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scenario/message.h"
 #include "scenario/scenario.h"
 
 static void add_scalar(tela_text *text, const json_t *value)
@@ -30,24 +31,40 @@ static void add_value(tela_text *text, json_t *value)
     }
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         tela_text_format(text, "%s%s ", separator, json_object_iter_key(at));
-        add_scalar(text, json_object_iter_value(at));
+        const bool is_list = json_array_size(json_object_iter_value(at)) > 0;
+        tela_text_add(text, is_list ? "[" : "");
+        add_value(text, json_object_iter_value(at));
+        tela_text_add(text, is_list ? "]" : "");
         separator = ", ";
     }
     if (!separator[0]) add_scalar(text, value);
 }
 
+/* An object of objects has a line for each. Returns the width of the longest name, and adds nothing
+ * if `text` is NULL. */
+static int add_lines(tela_text *text, json_t *object, const char *path, int width)
+{
+    int widest = 0;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        json_t *value = json_object_iter_value(at);
+        tela_phrase name = {""};
+        tela_phrase_add(&name, "%s%s%s", path, *path ? "." : "", json_object_iter_key(at));
+        int length = (int)strlen(name.text);
+        if (json_is_object(json_object_iter_value(json_object_iter(value)))) {
+            length = add_lines(text, value, name.text, width);
+        } else if (text) {
+            tela_text_format(text, "  %-*s  ", width, name.text);
+            add_value(text, value);
+            tela_text_add(text, "\n");
+        }
+        if (length > widest) widest = length;
+    }
+    return widest;
+}
+
 void tela_text_add_members(tela_text *text, json_t *object)
 {
-    int width = 0;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const int length = (int)strlen(json_object_iter_key(at));
-        if (length > width) width = length;
-    }
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        tela_text_format(text, "  %-*s  ", width, json_object_iter_key(at));
-        add_value(text, json_object_iter_value(at));
-        tela_text_add(text, "\n");
-    }
+    (void)add_lines(text, object, "", add_lines(NULL, object, "", 0));
 }
 
 void tela_say_unknown(tela_error *error, const char *kind, const char *typed,

@@ -6,7 +6,7 @@ import re
 import pytest
 from conftest import ROOT, Tela
 
-COMMANDS = ["run", "resume", "view", "render", "check", "example", "describe"]
+COMMANDS = ["run", "resume", "view", "render", "check", "converge", "example", "describe"]
 
 
 def test_version_is_the_projects(tela: Tela) -> None:

@@ -165,12 +165,14 @@ tela_remedy flow_remedy(const tela_config *config)
     const char *method = vessel->collision != FLOW_REGULARISED ? ", or the regularised collision"
                          : vessel->smagorinsky == 0            ? ", or lattice.smagorinsky=0.1"
                                                                : "";
-    tela_remedy remedy = {.change = "half the time step"};
+    tela_remedy remedy = {.key = NULL};
     (void)snprintf(remedy.advice, sizeof remedy.advice,
                    "try a shorter step (%.80s), a lattice.spacing under %.3g mm%s", step.text,
                    1e3 * vessel->voxels.spacing, method);
     if (is_given || lattice->halvings >= MOST_RESTARTS) return remedy;
     remedy.key = "lattice.halvings";
+    (void)snprintf(remedy.change, sizeof remedy.change, "half the time step, %.3g ms",
+                   1e3 * vessel->step_s / 2);
     (void)snprintf(remedy.value.text, sizeof remedy.value.text, "%d", (int)lattice->halvings + 1);
     return remedy;
 }

@@ -22,6 +22,9 @@ static tela_status create(const tela_context *context, void **state, tela_error 
         name);
 }
 
+static const char *const method_results[] = {"fluid_nodes", "fill",   "time_step_s", "tau",
+                                             "mach_max",    "mflups", "mass_error",  NULL};
+
 const tela_model flow_model = {
     .schema = FLOW_SCHEMA,
     .prepare = flow_prepare,
@@ -45,4 +48,5 @@ const tela_model flow_model = {
     .destroy = flow_destroy,
     .rounds_steps = true,
     .spacing_key = "lattice.spacing",
+    .method_results = method_results,
 };
