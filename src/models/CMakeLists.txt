@@ -12,8 +12,8 @@ list(APPEND lung accounts.c check.c columns.c epoch.c fields.c halos.c infect.c 
   model.c rates.c save.c scene.c start.c step.c tiling.c)
 list(TRANSFORM lung PREPEND lung/)
 
-set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c check_places.c model.c
-  params.c waveform.c)
+set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c check_places.c fork.c
+  model.c params.c waveform.c)
 list(TRANSFORM flow PREPEND flow/)
 
 tela_layer(models

@@ -100,9 +100,9 @@ static tela_status list_patches(const tela_config *config, flow_case *vessel, te
     return TELA_OK;
 }
 
-/* These come before the spacing is judged, since they are often why it is refused. */
-static void warn_of_odd_sizes(const tela_config *config, const tela_device *device,
-                              const flow_case *vessel)
+/* It comes before the spacing is judged, since it is often why that is refused. */
+static void warn_of_wrong_unit(const tela_config *config, const tela_device *device,
+                               const flow_case *vessel)
 {
     const double inlet_mm = 1e3 * vessel->openings[vessel->first_inlet].shape->radius;
     const bool is_read = vessel->source == FLOW_SURFACE;
@@ -110,16 +110,6 @@ static void warn_of_odd_sizes(const tela_config *config, const tela_device *devi
         flow_warn(config, device, is_read ? "geometry.unit" : "geometry",
                   "the inlet's radius is %.3g mm, and a vessel's is 0.1 to 30 mm; check %s",
                   inlet_mm, is_read ? "that this is the surface's unit" : "the lengths' units");
-    const double largest = vessel->openings[0].shape->radius;
-    for (int i = 0; is_read && i < vessel->opening_count; i++) {
-        const tela_opening *shape = vessel->openings[i].shape;
-        if (shape->radius >= largest / 10) continue;
-        flow_warn(config, device, "geometry.surface",
-                  "%s has a radius of %.3g mm, under a tenth of the largest opening's; if it is a "
-                  "hole and no vessel, add %s to the list geometry.close",
-                  vessel->openings[i].name, 1e3 * shape->radius,
-                  flow_point_phrase(shape->centre).text);
-    }
 }
 
 tela_status flow_prepare(tela_config *config, const tela_device *device, tela_error *error)
@@ -131,7 +121,7 @@ tela_status flow_prepare(tela_config *config, const tela_device *device, tela_er
     TELA_TRY(list_patches(config, vessel, error));
     TELA_TRY(flow_build_lumen(config, device, vessel, error));
     TELA_TRY(flow_name_openings(config, vessel, error));
-    warn_of_odd_sizes(config, device, vessel);
+    warn_of_wrong_unit(config, device, vessel);
     TELA_TRY(flow_connect_drives(config, device, vessel, error));
     double spacing = 0;
     TELA_TRY(flow_choose_scales(config, vessel, &spacing, error));

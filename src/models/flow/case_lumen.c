@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "models/flow/case_parts.h"
+#include "models/flow/fork.h"
 #include "scenario/units.h"
 
 static tela_phrase item_key(const char *list, int index)
@@ -104,18 +105,30 @@ static tela_status make_tube(const tela_config *config, const flow_tube_params *
     return status;
 }
 
-/* ---- Any ---- */
+/* ---- A fork, or any ---- */
+
+static tela_status make_fork(const tela_config *config, const flow_fork_params *fork,
+                             tela_lumen *lumen, tela_error *error)
+{
+    tela_error cause = {""};
+    tela_status status = flow_fork_surface(fork, &lumen->surface, &cause);
+    if (status == TELA_OK) status = tela_lumen_enclose(lumen, &cause);
+    if (status != TELA_OK) tela_config_blame(config, "geometry.fork", error, "%s", cause.message);
+    return status;
+}
 
 tela_status flow_build_lumen(const tela_config *config, const tela_device *device,
                              flow_case *vessel, tela_error *error)
 {
     const flow_geometry_params *geometry = &((const flow_params *)config->params)->geometry;
     vessel->narrowest = INFINITY;
-    vessel->source = geometry->surface ? FLOW_SURFACE : FLOW_TUBE;
+    vessel->source =
+        geometry->surface ? FLOW_SURFACE : (geometry->fork.radius > 0 ? FLOW_FORK : FLOW_TUBE);
     if (vessel->source == FLOW_SURFACE)
         return read_surface(config, geometry, device, &vessel->lumen, error);
     if (geometry->cuts.count + geometry->close.count > 0)
         return tela_config_fail(config, geometry->cuts.count ? "geometry.cuts" : "geometry.close",
                                 error, "this is for a surface; give geometry.surface, or drop it");
-    return make_tube(config, &geometry->tube, vessel, error);
+    return vessel->source == FLOW_FORK ? make_fork(config, &geometry->fork, &vessel->lumen, error)
+                                       : make_tube(config, &geometry->tube, vessel, error);
 }

@@ -38,7 +38,7 @@ static const tela_param fork_keys[] = {
     {KEY(length, NUMBER), "12 mm", "m", "of the trunk, which runs along z from 0", TELA_POSITIVE},
     {KEY(branch_radii, VECTOR), "[1.7 mm, 1.4 mm]", "m", "of the branch towards +x, and of that towards -x", TELA_POSITIVE, .least = 2, .most = 2},
     {KEY(branch_length, NUMBER), "14 mm", "m", "from the end of the trunk", TELA_POSITIVE},
-    {KEY(angle, NUMBER), "70", "", "degrees between the branches", TELA_POSITIVE, 180},
+    {KEY(angle, NUMBER), "70", "", "degrees between the branches", .min = 30, .max = 150},
     {0}};
 #undef OWNER
 
@@ -49,7 +49,7 @@ static const tela_param geometry[] = {
     {KEY(cuts, LIST), "[]", "", "discs that cut off a rounded or ragged end, and make an opening there", .children = cuts, .item_size = sizeof(flow_cut_params)},
     {KEY(close, LIST), "[]", "", "points near openings to wall off, such as a pinhole", .children = points, .item_size = sizeof(tela_vector)},
     {SECTION(tube), .help = "a vessel round the z axis, used when there is no surface or fork"},
-    {KEY(fork, RECORD), .children = fork_keys, .help = "a vessel that divides in two, used if this section is given; {} takes its defaults", .flags = TELA_OPTIONAL},
+    {KEY(fork, RECORD), .children = fork_keys, .help = "a vessel that divides in two, used if this section is given, even as {}, and there is no surface", .flags = TELA_OPTIONAL},
     {0}};
 #undef OWNER
 
