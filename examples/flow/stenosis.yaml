@@ -19,9 +19,9 @@ geometry:
 lattice:
   spacing: 0.1 mm
 inlets:
-  inlet: {flow: 1.5 mL/s}
+  inlet: {flow: 1.4 mL/s}
 outlets:
-  outlet: {resistance: 55 mmHg*s/mL, pressure: 5 mmHg}
+  outlet: {resistance: 60 mmHg*s/mL, pressure: 5 mmHg}
 probes:
   throat: [0 mm, 0 mm, 8 mm]
   distal: [0 mm, 0 mm, 26 mm]

@@ -196,6 +196,14 @@ tela_status tela_lumen_read(const tela_lumen_source *source, const tela_device *
     return status;
 }
 
+tela_status tela_lumen_enclose(tela_lumen *lumen, tela_error *error)
+{
+    tela_shell shell = {lumen, &lumen->surface};
+    const tela_status status = make_lumen(&shell, &(tela_lumen_source){.unit = 1}, error);
+    tela_shell_free(&shell);
+    return status;
+}
+
 void tela_lumen_free(tela_lumen *lumen)
 {
     for (int64_t i = 0; i < lumen->openings.count; i++) free(lumen->openings.at[i].rim);

@@ -42,6 +42,10 @@ typedef struct {
 tela_status tela_lumen_read(const tela_lumen_source *source, const tela_device *device,
                             tela_lumen *lumen, tela_error *error);
 
+/* The same for a wall that has been generated: *lumen has that as its `surface`, and nothing else.
+ */
+tela_status tela_lumen_enclose(tela_lumen *lumen, tela_error *error);
+
 /* Round the z axis. z never falls from one station to the next, and may stay for a step. */
 typedef struct {
     double z, radius;
