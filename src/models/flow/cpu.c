@@ -46,4 +46,26 @@ static void sweep_range(const void *context, int64_t begin, int64_t end)
 
 TELA_THREADED(sweep, flow_sweeping, 512)
 
+TELA_RULE void fill_in_form(const flow_pushing *job, flow_form form, int64_t begin, int64_t end)
+{
+    flow_tally sum = {0, 0};
+    for (const flow_ghost *ghost = job->world.ghosts + begin; ghost < job->world.ghosts + end;
+         ghost++) {
+        const flow_tally tally = flow_fill_ghost(job, form, ghost, 0, 1);
+        sum.flow += tally.flow, sum.density += tally.density;
+        if (ghost + 1 < job->world.ghosts + end && ghost[1].opening == ghost->opening) continue;
+        flow_hand_in(&job->world, ghost->opening, sum);
+        sum = (flow_tally){0, 0};
+    }
+}
+
+static void fill_ghosts_range(const void *context, int64_t begin, int64_t end)
+{
+    const flow_pushing *job = context;
+    if (!job->world.circuit->halted)
+        FLOW_IN_FORM(job->world.form, fill_in_form(job, form, begin, end));
+}
+
+TELA_THREADED(fill_ghosts, flow_pushing, 128)
+
 FLOW_LOOPS(TELA_CPU_KERNELS(flow_kernels))

@@ -38,6 +38,7 @@ static void choose_neighbour(const flow_state *flow, const tela_opening *shape, 
         best = cost;
         ghost->donors[0] = flow_node_at(&flow->layout.directory, node, 0);
         ghost->shares[0] = 1;
+        ghost->donor_count = 1;
     }
 }
 
@@ -63,6 +64,7 @@ static void choose_corners(const flow_state *flow, const tela_opening *shape, te
         ghost->donors[count] = flow_node_at(&flow->layout.directory, node, 0);
         total += shares[count++] = share;
     }
+    ghost->donor_count = count;
     for (int n = 0; n < count; n++) ghost->shares[n] = (float)(shares[n] / total);
 }
 
@@ -93,7 +95,8 @@ static tela_status add_ghost(haunting *job, const flow_crossing *crossing, tela_
     flow_ghost ghost = {crossing->opening, (int32_t)job->links.count, 0,
                         (int32_t)job->shapes.count};
     if (!opening->has_flow) choose_corners(job->flow, opening->shape, crossing->ghost, &ghost);
-    if (ghost.shares[0] == 0) choose_neighbour(job->flow, opening->shape, crossing->ghost, &ghost);
+    if (ghost.donor_count == 0)
+        choose_neighbour(job->flow, opening->shape, crossing->ghost, &ghost);
     TELA_TRY(add_shapes(job, crossing->opening, crossing->ghost, error));
     return TELA_APPEND(&job->ghosts, ghost, label, error);
 }

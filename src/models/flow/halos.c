@@ -107,11 +107,12 @@ static int64_t plan_carrying(const flow_state *flow, flow_halo halo, tela_bucket
     const bool state = halo == FLOW_STATE_HALO;
     const int in_a_crumb =
         (int)(sizeof(flow_crumb) / (state ? flow_value_bytes(world->form) : sizeof(float)));
-    *job = (flow_carrying){.planes = state ? world->now.values : world->stresses,
-                           .packs = flow->halos[halo].packs + packs.start,
-                           .plane = (state ? world->now.plane : world->stress_plane) / in_a_crumb,
-                           .count = packs.count,
-                           .crumbs = FLOW_PACK / in_a_crumb};
+    *job =
+        (flow_carrying){.planes = state ? world->now.at[0] : world->stresses,
+                        .packs = flow->halos[halo].packs + packs.start,
+                        .plane = (state ? flow->shuttle.plane : world->stress_plane) / in_a_crumb,
+                        .count = packs.count,
+                        .crumbs = FLOW_PACK / in_a_crumb};
     return job->count * job->crumbs * (state ? flow_plane_count(world->form) : FLOW_STRESSES);
 }
 

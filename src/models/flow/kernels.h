@@ -9,7 +9,6 @@
 /* Each loop once, as LOOP and REDUCTION take it in device/loop.h. */
 /* clang-format off */
 #define FLOW_EACH_LOOP(LOOP, REDUCTION) \
-    LOOP(fill_ghosts, flow_pushing, 256, flow_fill_ghost) \
     LOOP(settle, flow_pushing, 1, flow_settle) \
     LOOP(carry, flow_carrying, 65536, flow_carry) \
     \
@@ -36,14 +35,15 @@
 
 typedef struct {
     TELA_KERNEL(sweep, flow_sweeping); /* whose count is of packs */
+    TELA_KERNEL(fill_ghosts, flow_pushing);
     FLOW_EACH_LOOP(FLOW_LOOP_MEMBER, FLOW_LOOP_MEMBER)
 } flow_kernels;
 
 TELA_DECLARE_KERNELS(flow_kernels, flow_kernels);
 
-/* Defines the table `name`, from the including file's own `sweep`. */
+/* Defines the table `name`, from the including file's own `sweep` and `fill_ghosts`. */
 #define FLOW_LOOPS(name)                      \
     FLOW_EACH_LOOP(TELA_LOOP, TELA_REDUCTION) \
-    const flow_kernels name = {sweep, FLOW_EACH_LOOP(FLOW_LOOP_NAME, FLOW_LOOP_NAME)};
+    const flow_kernels name = {sweep, fill_ghosts, FLOW_EACH_LOOP(FLOW_LOOP_NAME, FLOW_LOOP_NAME)};
 
 #endif

@@ -202,9 +202,13 @@ static void plan_shuttle(flow_state *flow)
 
 flow_planes flow_planes_when(const flow_state *flow, bool is_down)
 {
-    const size_t skipped =
-        is_down ? 0 : (size_t)flow->shuttle.shift * flow_value_bytes(flow->world.form);
-    return (flow_planes){flow->shuttle.buffer + skipped, flow->world.now.plane};
+    const flow_shuttle *shuttle = &flow->shuttle;
+    flow_planes planes = {{0}};
+    for (int plane = 0; plane < flow_plane_count(flow->world.form); plane++)
+        planes.at[plane] =
+            shuttle->buffer + (size_t)(plane * shuttle->plane + (is_down ? 0 : shuttle->shift)) *
+                                  flow_value_bytes(flow->world.form);
+    return planes;
 }
 
 static tela_status send_packs(flow_state *flow, tela_error *error)
@@ -247,10 +251,10 @@ tela_status flow_make_room(flow_state *flow, tela_error *error)
     memset(&layout->packs, 0, sizeof layout->packs);
 
     const int64_t nodes = (int64_t)layout->stored * FLOW_PACK;
-    world->now.plane = plane_for(nodes + flow->shuttle.shift);
+    flow->shuttle.plane = plane_for(nodes + flow->shuttle.shift);
     world->stress_plane = plane_for(nodes);
     TELA_TRY(tela_device_reserve(flow->device, &flow->shuttle.buffer,
-                                 (size_t)(world->now.plane * flow_plane_count(world->form)) *
+                                 (size_t)(flow->shuttle.plane * flow_plane_count(world->form)) *
                                      flow_value_bytes(world->form),
                                  label, error));
     world->now = flow_planes_when(flow, false);

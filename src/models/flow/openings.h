@@ -13,20 +13,36 @@ typedef struct {
 
 /* ---- Ghosts. Each is one node, so on a CPU all lanes hold the same. ---- */
 
-TELA_RULE flow_moments flow_donor_of(const flow_world *world, const flow_ghost *ghost,
-                                     flow_real f[FLOW_DIRECTIONS])
+TELA_RULE flow_moments flow_donor_of(const flow_world *world, flow_form form,
+                                     const flow_ghost *ghost, flow_real f[FLOW_DIRECTIONS])
 {
-    flow_real stored[FLOW_DIRECTIONS];
-    for (int plane = 0; plane < flow_plane_count(world->form); plane++) {
-        float sum = 0;
-        for (int corner = 0; corner < 8 && ghost->shares[corner] > 0; corner++)
-            sum += ghost->shares[corner] * flow_stored(world, plane, ghost->donors[corner]);
-        stored[plane] = flow_all(sum);
+    float sums[FLOW_DIRECTIONS];
+    TELA_UNROLL
+    for (int plane = 0; plane < flow_plane_count(form); plane++)
+        sums[plane] =
+            ghost->shares[0] * flow_load_value(&world->now, form, plane, ghost->donors[0]);
+    for (int corner = 1; corner < ghost->donor_count; corner++) {
+        TELA_UNROLL
+        for (int plane = 0; plane < flow_plane_count(form); plane++)
+            sums[plane] += ghost->shares[corner] *
+                           flow_load_value(&world->now, form, plane, ghost->donors[corner]);
     }
+#define FLOW_BLENDED(k) flow_all(sums[k])
     TELA_UNROLL
     for (int i = 0; i < FLOW_DIRECTIONS; i++)
-        f[i] = world->form.populations ? stored[i] : flow_population(stored, i);
+        f[i] = form.populations ? FLOW_BLENDED(i) : FLOW_REBUILD(i, FLOW_BLENDED);
+#undef FLOW_BLENDED
     return flow_moments_of(f);
+}
+
+/* Inwards. Four sums at once keep a processor busy. */
+TELA_RULE float flow_profile_at(const float *shapes, const float *terms, int count)
+{
+    float sums[4] = {shapes[0] * terms[0], 0, 0, 0};
+    if (count == 1) return sums[0];
+    TELA_UNROLL
+    for (int term = 1; term < FLOW_TERMS; term++) sums[term % 4] += shapes[term] * terms[term];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /* With a flow it has the profile's velocity and its donor's density. With a pressure it has its
@@ -36,10 +52,10 @@ TELA_RULE flow_moments flow_state_beyond(const flow_pushing *job, const flow_gho
 {
     const flow_gate *gate = &job->world.gates[ghost->opening];
     float outwards = 0;
-    for (int term = 0; term < gate->terms; term++)
-        outwards -=
-            job->world.shapes[ghost->first_term + term] * job->pushes[ghost->opening].terms[term];
-    if (gate->terms == 0) {
+    if (gate->terms > 0) {
+        outwards = -flow_profile_at(job->world.shapes + ghost->first_term,
+                                    job->pushes[ghost->opening].terms, gate->terms);
+    } else {
         for (int c = 0; c < 3; c++) outwards += gate->normal[c] * FLOW_LANE(donor.velocity[c], 0);
         donor.density = flow_all(outwards < 0 ? -3 * gate->backflow * outwards * outwards : 0);
     }
@@ -48,31 +64,37 @@ TELA_RULE flow_moments flow_state_beyond(const flow_pushing *job, const flow_gho
     return donor;
 }
 
-TELA_RULE float flow_leaving_node(const flow_world *world, int32_t node, int i)
+TELA_RULE float flow_leaving_node(const flow_world *world, flow_form form, int32_t node, int i)
 {
-    if (world->form.populations) return flow_stored(world, i, node);
-#define FLOW_STORED(k) flow_all(flow_stored(world, k, node))
-    const flow_real leaving = FLOW_REBUILD(i, FLOW_STORED);
+#define FLOW_STORED(k) flow_all(flow_load_value(&world->now, form, k, node))
+    const flow_real leaving = form.populations ? FLOW_STORED(i) : FLOW_REBUILD(i, FLOW_STORED);
 #undef FLOW_STORED
     return FLOW_LANE(leaving, 0);
 }
 
-TELA_RULE float flow_density_at(const flow_world *world, int32_t node)
+TELA_RULE float flow_density_at(const flow_world *world, flow_form form, int32_t node)
 {
-    if (!world->form.populations) return 18 * flow_stored(world, FLOW_MASS, node);
+    if (!form.populations) return 18 * flow_load_value(&world->now, form, FLOW_MASS, node);
     float density = 0;
-    for (int i = 0; i < FLOW_DIRECTIONS; i++) density += flow_stored(world, i, node);
+    TELA_UNROLL
+    for (int i = 0; i < FLOW_DIRECTIONS; i++)
+        density += flow_load_value(&world->now, form, i, node);
     return density;
 }
 
-/* The ghost's equilibrium, with its donor's departure from equilibrium. */
-TELA_RULE void flow_fill_ghost(const flow_pushing *job, int64_t index)
+/* An opening's two sums: the flow out of it, and its links' densities times their weights. */
+typedef struct {
+    int64_t flow, density;
+} flow_tally;
+
+/* What comes back is the ghost's equilibrium, with its donor's departure from equilibrium. It does
+ * link `first`, and every `apart`th after that. */
+TELA_RULE flow_tally flow_fill_ghost(const flow_pushing *job, flow_form form,
+                                     const flow_ghost *ghost, int first, int apart)
 {
     const flow_world *world = &job->world;
-    if (world->circuit->halted) return;
-    const flow_ghost *ghost = &world->ghosts[index];
     flow_real f[FLOW_DIRECTIONS];
-    const flow_moments donor = flow_donor_of(world, ghost, f),
+    const flow_moments donor = flow_donor_of(world, form, ghost, f),
                        beyond = flow_state_beyond(job, ghost, donor);
     const flow_parts inner = flow_regularise(&donor, flow_all(0)),
                      outer = flow_regularise(&beyond, flow_all(0));
@@ -80,19 +102,25 @@ TELA_RULE void flow_fill_ghost(const flow_pushing *job, int64_t index)
     for (int i = 1; i < FLOW_DIRECTIONS; i++)
         f[i] += flow_population(outer.at, i) - flow_population(inner.at, i);
 
-    int64_t flow = 0, density = 0;
-    for (int n = 0; n < ghost->link_count; n++) {
+    flow_tally tally = {0, 0};
+    for (int n = first; n < ghost->link_count; n += apart) {
         const flow_ghost_link link = world->ghost_links[ghost->first_link + n];
-        const float back = FLOW_LANE(f[flow_opposite(link.direction)], 0);
+        const float back = FLOW_LANE(f[flow_opposite(link.direction)], 0),
+                    out = flow_leaving_node(world, form, link.node, link.direction),
+                    density = flow_density_at(world, form, link.node);
         world->returns[link.slot / FLOW_PACK].values[link.slot % FLOW_PACK] = back;
-        flow += tela_nearest(FLOW_GATE_UNITS *
-                             ((double)flow_leaving_node(world, link.node, link.direction) - back));
-        density += flow_shares_of(link.direction) *
-                   tela_nearest(FLOW_GATE_UNITS / 36 * flow_density_at(world, link.node));
+        tally.flow += tela_nearest(FLOW_GATE_UNITS * ((double)out - back));
+        tally.density +=
+            flow_shares_of(link.direction) * tela_nearest(FLOW_GATE_UNITS / 36 * density);
     }
-    int64_t *sums = world->sums + FLOW_GATE_SUMS + 2 * (int64_t)ghost->opening;
-    tela_add(&sums[0], flow, TELA_SHARED);
-    tela_add(&sums[1], density, TELA_SHARED);
+    return tally;
+}
+
+TELA_RULE void flow_hand_in(const flow_world *world, int opening, flow_tally tally)
+{
+    int64_t *sums = world->sums + FLOW_GATE_SUMS + 2 * (int64_t)opening;
+    tela_add(&sums[0], tally.flow, TELA_SHARED);
+    tela_add(&sums[1], tally.density, TELA_SHARED);
 }
 
 /* ---- Circuits ---- */

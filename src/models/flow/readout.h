@@ -141,14 +141,14 @@ TELA_RULE void flow_load_pack(const flow_batch *job, int64_t index)
     const float *values = (const float *)(at + 1);
     const int64_t pack = at->x;
     for (int n = 0; n < flow_planes_in(job) * FLOW_PACK; n++) {
-        const int64_t place = n / FLOW_PACK * world->now.plane +
-                              world->packs[pack].rows[FLOW_OWN_ROW] + n % FLOW_PACK;
+        void *plane = world->now.at[n / FLOW_PACK];
+        const int64_t place = world->packs[pack].rows[FLOW_OWN_ROW] + n % FLOW_PACK;
         if (job->earlier)
             world->earlier[3 * pack * FLOW_PACK + n] = values[n];
         else if (world->form.half)
-            ((uint16_t *)world->now.values)[place] = tela_half_below(FLOW_HALF_SCALE * values[n]);
+            ((uint16_t *)plane)[place] = tela_half_below(FLOW_HALF_SCALE * values[n]);
         else
-            ((float *)world->now.values)[place] = values[n];
+            ((float *)plane)[place] = values[n];
     }
 }
 

@@ -17,7 +17,7 @@ enum { FLOW_MOST_CHUNKS = 64 };
  * next moves it back, a chunk at a time, each into memory that the chunks before have done with. */
 typedef struct {
     char *buffer;
-    int64_t shift; /* values */
+    int64_t plane, shift; /* values */
     bool is_down;
     int chunk_count;
     int32_t chunks[FLOW_MOST_CHUNKS + 1]; /* the first pack of each */

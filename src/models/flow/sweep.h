@@ -23,7 +23,7 @@ TELA_RULE uint32_t flow_cut_directions(const flow_pack *pack)
     return pack->cuts & ((1U << FLOW_DIRECTIONS) - 1);
 }
 
-TELA_RULE flow_real flow_leaving(flow_planes planes, flow_form form, int64_t node, int i)
+TELA_RULE flow_real flow_leaving(const flow_planes *planes, flow_form form, int64_t node, int i)
 {
 #define FLOW_STORED(k) flow_load_plane(planes, form, k, node)
     return form.populations ? FLOW_STORED(i) : FLOW_REBUILD(i, FLOW_STORED);
@@ -41,7 +41,7 @@ TELA_RULE flow_leak flow_bounce(const flow_world *world, flow_form form, const f
     flow_real own[FLOW_DIRECTIONS];
     TELA_UNROLL
     for (int i = 1; i < FLOW_DIRECTIONS; i++)
-        own[i] = flow_leaving(world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
+        own[i] = flow_leaving(&world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
     const float seal = world->circuit->seal;
     const int8_t *codes = world->codes + (int64_t)pack->first_cut * FLOW_PACK + lane;
     flow_leak leak = {flow_all(0), flow_all(0)};
@@ -83,7 +83,7 @@ TELA_RULE flow_leak flow_stream(const flow_world *world, flow_form form, const f
     for (int i = 0; i < FLOW_DIRECTIONS; i++) {
         const tela_point step = flow_step_of(i);
         const int64_t row = pack->rows[FLOW_OWN_ROW - step.y - 3 * step.z] + lane;
-        f[i] = flow_leaving(world->now, form, row - step.x, i);
+        f[i] = flow_leaving(&world->now, form, row - step.x, i);
     }
     flow_leak leak = {flow_all(0), flow_all(0)};
     if (flow_cut_directions(pack) != 0) leak = flow_bounce(world, form, pack, lane, f);
@@ -118,8 +118,8 @@ TELA_RULE flow_bits flow_draw_lots(const flow_moments *m, uint32_t step)
     return lot ^ lot >> 13;
 }
 
-TELA_RULE void flow_store_node(flow_planes next, flow_form form, const flow_pack *pack, int lane,
-                               const flow_real *values, flow_bits lot)
+TELA_RULE void flow_store_node(const flow_planes *next, flow_form form, const flow_pack *pack,
+                               int lane, const flow_real *values, flow_bits lot)
 {
     const flow_truth blood = flow_blood_in(pack, lane);
     TELA_UNROLL
@@ -153,10 +153,10 @@ TELA_RULE flow_swept flow_step_pack(const flow_sweeping *job, flow_form form, co
     const flow_bits lot = flow_draw_lots(&m, job->step);
     if (form.populations) {
         flow_relax(f, &m, rate, flow_odd_rate_of(world, rate));
-        flow_store_node(job->next, form, pack, lane, f, lot);
+        flow_store_node(&job->next, form, pack, lane, f, lot);
     } else {
         const flow_parts parts = flow_regularise(&m, 1 - rate);
-        flow_store_node(job->next, form, pack, lane, parts.at, lot);
+        flow_store_node(&job->next, form, pack, lane, parts.at, lot);
     }
     const flow_swept swept = {leak, flow_choose(flow_blood_in(pack, lane),
                                                 flow_size(flow_square(m.velocity)), flow_all(0))};
@@ -191,7 +191,7 @@ TELA_RULE flow_seen flow_look_in(const flow_world *world, flow_form form, const 
     flow_real f[FLOW_DIRECTIONS];
     TELA_UNROLL
     for (int i = 0; i < FLOW_DIRECTIONS; i++)
-        f[i] = flow_leaving(world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
+        f[i] = flow_leaving(&world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
     const flow_moments now = flow_moments_of(f);
     (void)flow_stream(world, form, pack, lane, f);
     const flow_moments next = flow_moments_of(f);
@@ -209,26 +209,6 @@ TELA_RULE flow_seen flow_look_in(const flow_world *world, flow_form form, const 
             blood, (0.5F * rate - 1) * (k < 2 ? next.stretch[k] : next.shear[k - 2]), none);
     return seen;
 }
-
-/* Runs `statement` with `form` as a constant. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FLOW_IN_FORM(given, statement)             \
-    do {                                           \
-        if ((given).populations && (given).half) { \
-            const flow_form form = {true, true};   \
-            statement;                             \
-        } else if ((given).populations) {          \
-            const flow_form form = {true, false};  \
-            statement;                             \
-        } else if ((given).half) {                 \
-            const flow_form form = {false, true};  \
-            statement;                             \
-        } else {                                   \
-            const flow_form form = {false, false}; \
-            statement;                             \
-        }                                          \
-    } while (0)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 TELA_RARE_RULE void flow_look(const flow_world *world, flow_item item, flow_seen *seen)
 {

@@ -20,10 +20,29 @@ TELA_RULE int flow_plane_count(flow_form form)
     return form.populations ? (int)FLOW_DIRECTIONS : (int)FLOW_PARTS;
 }
 
+/* Runs `statement` with `form` as a constant. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FLOW_IN_FORM(given, statement)             \
+    do {                                           \
+        if ((given).populations && (given).half) { \
+            const flow_form form = {true, true};   \
+            statement;                             \
+        } else if ((given).populations) {          \
+            const flow_form form = {true, false};  \
+            statement;                             \
+        } else if ((given).half) {                 \
+            const flow_form form = {false, true};  \
+            statement;                             \
+        } else {                                   \
+            const flow_form form = {false, false}; \
+            statement;                             \
+        }                                          \
+    } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The state after collision. */
 typedef struct {
-    void *values;
-    int64_t plane; /* values from one to the next */
+    void *at[FLOW_DIRECTIONS];
 } flow_planes;
 
 /* Halves are stored times this, which keeps them clear of the subnormal range. */
@@ -72,7 +91,7 @@ typedef struct {
     int32_t opening;
     int32_t first_link, link_count;
     int32_t first_term; /* among the `shapes` */
-    int32_t donors[8];
+    int32_t donor_count, donors[8];
     float shares[8];
 } flow_ghost;
 
@@ -172,34 +191,37 @@ typedef struct {
 
 /* ---- Reading and writing ---- */
 
-TELA_RULE flow_real flow_load_plane(flow_planes planes, flow_form form, int plane, int64_t node)
+TELA_RULE flow_real flow_load_plane(const flow_planes *planes, flow_form form, int plane,
+                                    int64_t node)
 {
-    const int64_t at = plane * planes.plane + node;
-    return form.half
-               ? (1 / FLOW_HALF_SCALE) * flow_load_halves((const uint16_t *)planes.values + at)
-               : flow_load_floats((const float *)planes.values + at);
+    return form.half ? (1 / FLOW_HALF_SCALE) *
+                           flow_load_halves((const uint16_t *)planes->at[plane] + node)
+                     : flow_load_floats((const float *)planes->at[plane] + node);
 }
 
 /* A half is rounded up or down by `lot`, in proportion. To the nearest, it would lose every change
  * under a part in 4,000, which is most of what viscosity does in a step. */
-TELA_RULE void flow_store_plane(flow_planes planes, flow_form form, int plane, int64_t node,
+TELA_RULE void flow_store_plane(const flow_planes *planes, flow_form form, int plane, int64_t node,
                                 flow_real value, flow_bits lot)
 {
-    const int64_t at = plane * planes.plane + node;
     if (form.half)
-        flow_store_halves((uint16_t *)planes.values + at,
+        flow_store_halves((uint16_t *)planes->at[plane] + node,
                           flow_real_of(flow_bits_of(FLOW_HALF_SCALE * value) + (lot >> 19)));
     else
-        flow_store_floats((float *)planes.values + at, value);
+        flow_store_floats((float *)planes->at[plane] + node, value);
 }
 
 /* Of one node. */
+TELA_RULE float flow_load_value(const flow_planes *planes, flow_form form, int plane, int64_t node)
+{
+    return form.half ? (1 / FLOW_HALF_SCALE) *
+                           tela_half_value(((const uint16_t *)planes->at[plane])[node])
+                     : ((const float *)planes->at[plane])[node];
+}
+
 TELA_RULE float flow_stored(const flow_world *world, int plane, int64_t node)
 {
-    const int64_t at = plane * world->now.plane + node;
-    return world->form.half
-               ? (1 / FLOW_HALF_SCALE) * tela_half_value(((const uint16_t *)world->now.values)[at])
-               : ((const float *)world->now.values)[at];
+    return flow_load_value(&world->now, world->form, plane, node);
 }
 
 /* The strips of a row, which may be outside the window. */
