@@ -12,7 +12,7 @@ typedef struct {
     int u_axis, v_axis, w_axis;
     int u_step, v_step; /* the direction's, on those axes */
     int64_t u[3], v[3], w[3];
-    int facing; /* 1 if links leave by it, else -1 */
+    int facing; /* the sign of its area in the (u, v) plane */
 } sheared;
 
 static int sign(wide value)
@@ -96,8 +96,9 @@ static tela_crossing crossing_of(const sheared *s, int64_t u, int64_t v, const w
     node[s->v_axis] = (int)(v + s->v_step * w);
     node[s->w_axis] = (int)w;
     const double fraction = at - (double)w;
+    const bool leaves = (s->facing > 0) != (s->w_axis == 1); /* (x, z, y) is left-handed */
     return (tela_crossing){{node[0], node[1], node[2]},
-                           s->facing > 0,
+                           leaves,
                            fraction < 0   ? 0
                            : fraction > 1 ? 1
                                           : fraction};

@@ -71,10 +71,21 @@ static tela_status take_census(census *c, tela_error *error)
         if (face == TELA_WALL || shell->scratch.at[face] >= 0) continue;
         shell->scratch.at[face] = p->group;
         p->has_hole |= !shell->notes.at[face].is_cap;
-        if (++p->openings > c->enough && c->enough < 2) c->enough++;
+        p->openings++;
     }
     qsort(c->pieces, (size_t)shell->groups.count, sizeof *c->pieces, by_falling_volume);
     return TELA_OK;
+}
+
+/* Two openings, if any piece has that many. Those of a small piece are noise. */
+static void count_enough(census *c)
+{
+    double largest = 0;
+    for (piece *p = c->pieces; p < c->pieces + c->shell->groups.count; p++) {
+        if (p->openings > 0) largest = fmax(largest, p->volume);
+        if (p->volume < SMALL * largest) p->openings = 0;
+        if (p->openings > c->enough) c->enough = p->openings > 1 ? 2 : 1;
+    }
 }
 
 /* Whether a ray along x meets it. Both triangles on an edge work that edge out alike. */
@@ -153,6 +164,7 @@ static tela_status choose(census *c, tela_error *error)
 {
     tela_shell *shell = c->shell;
     TELA_TRY(take_census(c, error));
+    count_enough(c);
     if (c->enough == 0)
         return tela_fail(error, TELA_BAD_INPUT,
                          "the surface has no opening: no hole, and no flat cap; cut off the "
