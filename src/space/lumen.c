@@ -56,6 +56,11 @@ static bool is_to_be_closed(const tela_shell *shell, const tela_lumen_source *so
     return false;
 }
 
+static bool is_ring(const tela_opening_notes *notes)
+{
+    return notes->winding < 0.5;
+}
+
 /* The flat parts of an open surface are wall. But a capped surface with a few triangles missing is
  * not an open one: that takes two holes that are no pinholes beside its largest round cap. */
 static void choose_holes_or_caps(tela_shell *shell, const tela_lumen_source *source)
@@ -64,7 +69,7 @@ static void choose_holes_or_caps(tela_shell *shell, const tela_lumen_source *sou
     tela_opening_notes *notes = shell->notes.at;
     double largest_cap = 0;
     for (int32_t i = 0; i < shell->notes.count; i++) {
-        if (notes[i].is_cap && openings[i].extent < 2 * openings[i].radius)
+        if (notes[i].is_cap && !is_ring(&notes[i]) && openings[i].extent < 2 * openings[i].radius)
             largest_cap = fmax(largest_cap, openings[i].radius);
         /* A crack, where a corner lies on another triangle's edge. */
         notes[i].is_wall = notes[i].spread <= 1e-4 * notes[i].rim * notes[i].rim;
@@ -76,6 +81,23 @@ static void choose_holes_or_caps(tela_shell *shell, const tela_lumen_source *sou
                  !is_to_be_closed(shell, source, i);
     for (int32_t i = 0; i < shell->notes.count && holes == 2; i++)
         notes[i].is_wall |= notes[i].is_cap;
+    tela_shell_wall_off_marked(shell);
+}
+
+/* A flat ring is a step in radius, unless the vessel has no other way in and out. */
+static void wall_off_steps(tela_shell *shell)
+{
+    tela_opening_notes *notes = shell->notes.at;
+    int others = 0, steps = 0;
+    for (int32_t i = 0; i < shell->notes.count; i++) others += !is_ring(&notes[i]);
+    for (int32_t i = 0; i < shell->notes.count && others >= 2; i++) {
+        notes[i].is_wall = notes[i].is_cap && notes[i].spread > 0 && is_ring(&notes[i]);
+        if (notes[i].is_wall && ++steps <= MOST_TOLD)
+            tela_warn_if_heard(shell->device,
+                               "%.200s: the flat ring round %s is taken as a step in the wall, not "
+                               "as an opening",
+                               shell->name, place_of(&shell->lumen->openings.at[i]).text);
+    }
     tela_shell_wall_off_marked(shell);
 }
 
@@ -117,7 +139,7 @@ static const char *doubt_about(const tela_opening *opening, const tela_opening_n
     if (opening->radius < PINHOLE * largest)
         return "is under a tenth as wide as the largest; if it is no vessel, wall it off with "
                "geometry.close";
-    if (notes->winding < 0.5)
+    if (is_ring(notes))
         return "is a ring or a crescent; if the surface has the wall's thickness, keep only its "
                "inner side";
     if (opening->extent > 3 * opening->radius)
@@ -136,9 +158,9 @@ static tela_status review_openings(const tela_shell *shell, tela_error *error)
         const tela_opening_notes *notes = &shell->notes.at[i];
         if (openings[i].area <= TELA_CRUMPLED * notes->spread)
             return tela_fail(error, TELA_BAD_INPUT,
-                             "the hole round %s, with a rim of %s mm, is a tear or a seam, not an "
-                             "end; mend it in a mesh editor, cut it off with geometry.cuts or, if "
-                             "it is small, wall it off with geometry.close",
+                             "the hole round %s, with a rim of %s mm, is too ragged or torn to be "
+                             "an end; cut it off with geometry.cuts, mend it in a mesh editor or, "
+                             "if it is small, wall it off with geometry.close",
                              place_of(&openings[i]).text, in_mm(notes->rim).text);
         const char *doubt = doubt_about(&openings[i], notes, openings[0].radius);
         if (doubt && ++doubts <= MOST_TOLD)
@@ -176,6 +198,7 @@ static tela_status make_lumen(tela_shell *shell, const tela_lumen_source *source
     tela_shell_measure_openings(shell);
     choose_holes_or_caps(shell, source);
     TELA_TRY(make_cuts(shell, source, error));
+    wall_off_steps(shell);
     TELA_TRY(close_openings(shell, source, error));
     TELA_TRY(tela_shell_choose_pieces(shell, error));
     tela_shell_measure_openings(shell);

@@ -199,7 +199,7 @@ static void what_has_no_one_inside_is_refused(void **state)
     add_pipe(&r, origin, up, 4, 10);
     for (int64_t i = 0; i < r.facets.count; i += 2 * SIDES)
         r.facets.at[i] = r.facets.at[i + 1] = r.facets.at[i + 2];
-    assert_refused(&r, "is a tear or a seam");
+    assert_refused(&r, "too ragged or torn");
     for (int64_t i = 0; i < r.facets.count; i++)
         for (int k = 0; k < 3; k++) r.facets.at[i].corners[k].at[2] += 1e-3 * (double)i;
     assert_refused(&r, "do not meet their neighbours");
@@ -233,6 +233,20 @@ static void a_wall_with_thickness_is_doubted(void **state)
     rig r = {0};
     add_revolved(&r, origin, up, (tela_station[]){{0, 2}, {0, 3}, {9, 3}, {9, 2}, {0, 2}}, 5);
     assert_lumen(&r, 2, 9 * (section(3) - section(2)), "is a ring");
+    free_rig(&r);
+}
+
+static void a_step_is_wall_whether_or_not_the_ends_are_capped(void **state)
+{
+    (void)state;
+    rig r = {0};
+    const tela_station chamber[] = {{0, 1}, {2, 1}, {2, 8}, {5, 8}, {5, 1}, {7, 1}};
+    add_revolved(&r, origin, up, chamber, TELA_COUNT(chamber));
+    assert_lumen(&r, 2, 4 * section(1) + 3 * section(8), NULL);
+    add_disc(&r, 0, 1);
+    add_disc(&r, 7, 1);
+    assert_lumen(&r, 2, 4 * section(1) + 3 * section(8),
+                 "round [0 mm, 0 mm, 5 mm] is taken as a step");
     free_rig(&r);
 }
 
@@ -290,6 +304,7 @@ int main(void)
         scratch_test(what_has_no_one_inside_is_refused),
         scratch_test(pieces_are_kept_dropped_or_solid),
         scratch_test(a_wall_with_thickness_is_doubted),
+        scratch_test(a_step_is_wall_whether_or_not_the_ends_are_capped),
         scratch_test(discs_cut_off_rounded_ends),
         scratch_test(a_disc_across_a_loop_is_refused),
     };
