@@ -105,8 +105,9 @@ static void show(cli_meter *meter, const tela_progress *progress)
 bool cli_meter_update(void *meter, const tela_progress *progress)
 {
     cli_meter *shown = meter;
-    /* A rewind starts another run, whose clock starts again. */
-    if (progress->elapsed_s < shown->heard_s) shown->next_s = 0;
+    /* A rewind, a restart or a study's next level is another run, whose clock starts again. */
+    if (progress->elapsed_s < shown->heard_s)
+        shown->next_s = shown->on_terminal ? 0 : first_log_line_s;
     shown->heard_s = progress->elapsed_s;
     const bool completes_line = shown->drawn && progress->step == progress->steps;
     if (!shown->quiet && (progress->elapsed_s >= shown->next_s || completes_line))

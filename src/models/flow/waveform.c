@@ -7,89 +7,135 @@
 #include "core/number.h"
 #include "formats/file.h"
 #include "scenario/encoding.h"
+#include "scenario/spelling.h"
 #include "scenario/units.h"
 
 #define BLANKS " \t"
-#define SEPARATORS ",;\t"
+#define SEPARATORS ";\t," /* a line that has several is split at the first of these */
+
+enum { TIME, FLOW, WANTED };
 
 typedef struct {
     flow_waveform *waveform;
-    flow_knot units;
-    bool has_header;
-    int rows; /* of the file, with any header, but without comments or empty lines */
+    int rows;       /* of the file, with any header, but without comments or empty lines */
+    char separator; /* of a table with a header; else 0 */
+    int columns, column_of[WANTED];
+    double units[WANTED];
+    bool is_counted; /* its first line gave the number of rows */
 } waveform_reader;
 
-/* ---- The header ---- */
+/* ---- Cells ---- */
 
-/* One of the unit that a column's name ends with, in `wanted`; or NaN. The name may be
- * "flow_mL_s", "flow (mL/s)" or "flow [mL/s]". */
-static double unit_of_column(tela_phrase name, const char *wanted)
+static char separator_of(const char *line)
 {
-    for (char *mark = strpbrk(name.text, "_([ "); mark; mark = strpbrk(mark + 1, "_([ ")) {
-        tela_phrase unit = tela_excerpt(mark + 1, strcspn(mark + 1, ")]\""));
-        for (char *bar = strchr(unit.text, '_'); bar; bar = strchr(bar, '_')) *bar = '/';
-        const double size = tela_unit_convert(1, unit.text, wanted);
-        if (!isnan(size)) return size;
+    const char *separator = SEPARATORS;
+    while (*separator && !strchr(line, *separator)) separator++;
+    return *separator ? *separator : ' ';
+}
+
+/* Takes the next cell off *line, without its blanks and quotes. *line is NULL after the last. */
+static const char *take_cell(char **line, char separator)
+{
+    char *cell = *line, *end = cell;
+    for (bool quoted = false; *end && (quoted || *end != separator); end++) quoted ^= *end == '"';
+    *line = *end ? end + 1 + strspn(end + 1, " ") : NULL;
+    while (end > cell && strchr(BLANKS "\"", end[-1])) end--;
+    *end = '\0';
+    return cell + strspn(cell, BLANKS "\"");
+}
+
+/* The unit that a column's name ends with, as in "flow_mL_s", "flow (mL/s)" or "FLOW [ML/S]". */
+static tela_phrase unit_of_column(const char *name)
+{
+    const bool in_capitals = !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
+    for (const char *mark = strpbrk(name, "_([ "); mark; mark = strpbrk(mark + 1, "_([ ")) {
+        tela_phrase unit = tela_excerpt(mark + 1, strcspn(mark + 1, ")]"));
+        for (char *at = unit.text; *at; at++) {
+            if (in_capitals) *at = tela_lower(*at);
+            if (*at == '_') *at = '/';
+        }
+        if (!isnan(tela_unit_convert(1, unit.text, unit.text))) return unit;
     }
-    return NAN;
+    return (tela_phrase){""};
 }
 
-static tela_status read_header(waveform_reader *reader, const char *line, tela_error *error)
+/* ---- Lines ---- */
+
+static tela_status read_header(waveform_reader *reader, char *line, tela_error *error)
 {
-    const size_t split = strcspn(line, strpbrk(line, SEPARATORS) ? SEPARATORS : BLANKS);
-    const char *second = line + split + strspn(line + split, SEPARATORS BLANKS);
-    const size_t length = strcspn(second, SEPARATORS);
-    reader->units = (flow_knot){unit_of_column(tela_excerpt(line, split), "s"),
-                                unit_of_column(tela_excerpt(second, length), "m^3/s")};
-    reader->has_header = true;
-    const bool has_more = second[length + strspn(second + length, SEPARATORS BLANKS)] != '\0';
-    if (!isnan(reader->units.time) && !isnan(reader->units.flow) && !has_more) return TELA_OK;
+    static const char *const si_units[WANTED] = {"s", "m^3/s"};
+    const tela_phrase quoted = tela_quote(line);
+    int found[WANTED] = {0, 0};
+    reader->separator = separator_of(line);
+    for (reader->columns = 0; line; reader->columns++) {
+        const tela_phrase unit = unit_of_column(take_cell(&line, reader->separator));
+        for (int kind = 0; kind < WANTED; kind++) {
+            const double size = tela_unit_convert(1, unit.text, si_units[kind]);
+            if (isnan(size)) continue;
+            found[kind]++;
+            reader->column_of[kind] = reader->columns;
+            reader->units[kind] = size;
+        }
+    }
+    if (found[TIME] == 1 && found[FLOW] == 1) return TELA_OK;
     return tela_fail(error, TELA_BAD_INPUT,
-                     "the header %s must name two columns, a time and a flow, each with its unit; "
-                     "write it as time_s,flow_mL_s",
-                     tela_quote(line).text);
+                     "the header %s must name one time and one flow, each with its unit; write it "
+                     "as time_s,flow_mL_s, and start any other text with #",
+                     quoted.text);
 }
 
-/* ---- Rows ---- */
-
-/* Returns what follows the number and its separator, or NULL. */
-static const char *read_cell(const char *at, double *value)
+static tela_status read_row(const waveform_reader *reader, char *line, flow_knot *knot,
+                            tela_error *error)
 {
-    const bool quoted = *at == '"';
-    const char *end = tela_number_read(at + quoted, value);
-    if (!end || (quoted && *end++ != '"')) return NULL;
-    at = end + strspn(end, BLANKS);
-    if (*at == ',' || *at == ';') at += 1 + strspn(at + 1, BLANKS);
-    return at > end || !*at ? at : NULL;
+    const tela_phrase quoted = tela_quote(line);
+    for (char *tab = strchr(line, '\t'); tab && !reader->separator; tab = strchr(tab, '\t'))
+        *tab = ' ';
+    const char separator = reader->separator ? reader->separator : separator_of(line);
+    double values[WANTED] = {NAN, NAN};
+    for (int column = 0; line && column < reader->columns; column++) {
+        double number = 0;
+        const char *end = tela_number_read(take_cell(&line, separator), &number);
+        for (int kind = 0; kind < WANTED; kind++)
+            if (column == reader->column_of[kind] && end && !*end)
+                values[kind] = number * reader->units[kind];
+    }
+    *knot = (flow_knot){values[TIME], values[FLOW]};
+    if (!line && isfinite(knot->time) && isfinite(knot->flow)) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "%s is not a time and a flow; give plain numbers with decimal points, as in "
+                     "0.25,4.5",
+                     quoted.text);
 }
 
-static tela_status read_line(waveform_reader *reader, const char *line, tela_error *error)
+static tela_status read_line(waveform_reader *reader, char *line, tela_error *error)
 {
     flow_waveform *waveform = reader->waveform;
     const int64_t count = waveform->knots.count;
-    flow_knot row = {0, 0};
-    const char *rest = read_cell(line, &row.time);
-    if (!rest && count == 0 && !reader->has_header) return read_header(reader, line, error);
-    if (rest) rest = read_cell(rest, &row.flow);
-    const flow_knot knot = {row.time * reader->units.time, row.flow * reader->units.flow};
-    if (!rest || *rest || !isfinite(knot.time) || !isfinite(knot.flow))
-        return tela_fail(error, TELA_BAD_INPUT,
-                         "%s is not a time and a flow; give two numbers with decimal points, as in "
-                         "0.25,4.5",
-                         tela_quote(line).text);
+    const bool is_bare = !reader->separator && !reader->is_counted;
+    flow_knot knot = {0, 0};
+    if (count == 0 && is_bare && !tela_number_read(line + strspn(line, "\""), &knot.time))
+        return read_header(reader, line, error);
+    TELA_TRY(read_row(reader, line, &knot, error));
     if (count == 0 || knot.time > waveform->knots.at[count - 1].time)
         return TELA_APPEND(&waveform->knots, knot, "a waveform", error);
 
     /* SimVascular's first line may count the others, and the harmonics to keep. */
-    if (count == 1 && !reader->has_header && waveform->knots.at[0].time == reader->rows - 1) {
-        reader->has_header = true;
+    if (count == 1 && is_bare && waveform->knots.at[0].time == reader->rows - 1) {
+        reader->is_counted = true;
         waveform->knots.at[0] = knot;
         return TELA_OK;
     }
-    return tela_fail(
-        error, TELA_BAD_INPUT, "the time %g is not after that of the row before; %s", row.time,
-        count == 1 && !reader->has_header ? "if that row counts the others, mend it or take it out"
-                                          : "give one period, in order");
+    return tela_fail(error, TELA_BAD_INPUT, "the time %g is not after that of the row before; %s",
+                     knot.time / reader->units[TIME],
+                     count == 1 && is_bare ? "if that row counts the others, mend it or take it out"
+                                           : "give one period, in order");
+}
+
+/* A spreadsheet's #REF!, #NAME? or #N/A is a cell that has gone wrong. */
+static bool starts_comment(const char *mark)
+{
+    const char *end = mark + 1 + strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return *end != '!' && *end != '?' && strncmp(mark, "#N/A", strlen("#N/A")) != 0;
 }
 
 /* Turns comments into blanks, and counts the lines that hold anything more. */
@@ -98,7 +144,7 @@ static int strip_comments(char *text)
     int rows = 0;
     for (char *line = text; *line;) {
         const size_t length = strcspn(line, "\n"), kept = strcspn(line, "#\n");
-        memset(line + kept, ' ', length - kept);
+        if (kept < length && starts_comment(line + kept)) memset(line + kept, ' ', length - kept);
         rows += strspn(line, SEPARATORS BLANKS) < length;
         line += length + (line[length] != '\0');
     }
@@ -115,7 +161,8 @@ static tela_status read_lines(waveform_reader *reader, char *text, const char *p
         while (end > line && strchr(SEPARATORS BLANKS, end[-1])) end--;
         *end = '\0';
         if (end == line) continue;
-        const tela_status status = read_line(reader, line + strspn(line, BLANKS), error);
+        const tela_status status =
+            read_line(reader, line + strspn(line, reader->separator ? " " : BLANKS), error);
         if (status == TELA_OK) continue;
         tela_error_prefix(error, "%.200s:%d: ", path, number);
         return status;
@@ -161,7 +208,8 @@ tela_status flow_waveform_read(const char *path, double unit, flow_waveform *wav
         status = tela_out_of_memory(error, "a waveform");
     if (status == TELA_OK && text.data && strlen(text.data) < text.length)
         status = tela_fail(error, TELA_BAD_INPUT, "\"%.200s\" is not text; save it as CSV", path);
-    waveform_reader reader = {waveform, .units = {1, unit}};
+    waveform_reader reader = {waveform, .columns = WANTED, .column_of = {TIME, FLOW},
+                              .units = {1, unit}};
     if (status == TELA_OK && text.data) status = read_lines(&reader, text.data, path, error);
     tela_text_free(&text);
     tela_text_free(&bytes);

@@ -92,7 +92,9 @@ def test_a_fork_has_the_ends_that_it_was_given(tela: Tela) -> None:
 
 def test_a_point_comes_before_size(tela: Tela) -> None:
     found = check(tela, FORK, "inlets.graft.near=[-8 mm, 0 mm, 23 mm]")
-    assert [(name, each.is_inlet, round(each.radius_mm, 1)) for name, each in found.openings.items()] == [
+    assert [
+        (name, each.is_inlet, round(each.radius_mm, 1)) for name, each in found.openings.items()
+    ] == [
         ("graft", True, 1.4),
         ("outlet_1", False, 2),
         ("outlet_2", False, 1.7),
@@ -171,7 +173,10 @@ def event(change: str) -> str:
         ("lattice.time_step=2 ms", "0.51 nodes a step, and the limit is 0.3; use auto"),
         ("inlets.inlet={flow: auto, pressure: 1 Pa}", "lattice.peak_velocity: no inlet has a flow"),
         ("inlets.inlet={amplitude: 1 mL/s, pressure: 1 Pa}", "keep one"),
-        ("inlets={inlet: {near: [0, 0, 0]}, back: {near: [0, 0, 6 mm]}}", "every opening has a flow"),
+        (
+            "inlets={inlet: {near: [0, 0, 0]}, back: {near: [0, 0, 6 mm]}}",
+            "every opening has a flow",
+        ),
         ("inlets.aorta.flow=1 mL/s", "The 2 openings: inlet at [0 mm, 0 mm, 0 mm], outlet at"),
         ("outlets.inlet.pressure=1 Pa", "outlets has an entry of this name too"),
         ("outlets={a: {near: [0, 0, 5 mm]}, b: {near: [0, 0, 7 mm]}}", "is that of a; move one"),

@@ -33,7 +33,10 @@ def test_a_folder_stands_alone(tela: Tela) -> None:
     part = tela.run(scenario, "duration=0.1 s", "output.checkpoint=1 s")
     shutil.rmtree(originals)
     assert "high_flow_mL_s" in whole.series
-    for again in tela.run(whole.folder / "scenario.yaml"), tela.resume(part.folder, "duration=0.3 s"):
+    for again in (
+        tela.run(whole.folder / "scenario.yaml"),
+        tela.resume(part.folder, "duration=0.3 s"),
+    ):
         assert again.summary["state_hash"] == whole.summary["state_hash"]
 
 

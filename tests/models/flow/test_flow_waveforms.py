@@ -13,7 +13,8 @@ FORMS = {
     "other units": "time_ms,inlet_flow_L_min\n100,0.006\n300,0.018\n900,0.006",
     "brackets": '"Time (s)";"Q [cm^3/s]"\r\n"0";"0.1"\r\n0.2; 0.3\r\n0.8;0.1\r\n;\r\n',
     "marked": "\ufefftime_s\tflow_m3_s\n0\t1e-7\n\n0.2\t3E-7\n0.8\t1e-7\n",
-    "simvascular": "# Time (sec)   Flow (cc/sec)\n0.0 0.1\n  0.2   0.3 # systole\n0.8 0.1\n",
+    "more columns": 'NOTE,FLOW_ML_S,SPEED_M_S,TIME_S\n"a, b",0.1,1,0\n,0.3,3,0.2\n,0.1,1,0.8\n',
+    "simvascular": "# Time (sec)   Flow (cc/sec)\n0.0\t\t0.1\n  0.2   0.3 # systole\n0.8 0.1\n",
     "counted": "3    16\n0 -0.1\n0.2 -0.3\n0.8 -0.1\n",
 }
 
@@ -53,7 +54,9 @@ def test_a_mean_of_zero_cannot_be_scaled(tela: Tela) -> None:
 def test_inlets_share_one_period(tela: Tela) -> None:
     second = "inlets.side={near: [-8 mm, 0, 23 mm], amplitude: 1 mL/s}"
     first = "inlets.inlet.near=[0, 0, 0]"
-    message = refusal(tela, TINY, "geometry.fork={}", first, second, *waveform(tela, FORMS["plain"]))
+    message = refusal(
+        tela, TINY, "geometry.fork={}", first, second, *waveform(tela, FORMS["plain"])
+    )
     assert "its period is 1 s, and that of inlet 0.8 s" in message
 
 
@@ -63,9 +66,11 @@ def test_inlets_share_one_period(tela: Tela) -> None:
         ("", "fewer than two rows"),
         ("time_s,flow_mL_s\n0,1\n", "fewer than two rows"),
         ("time,flow\n0,1\n1,1\n", "inflow:1: the header"),
-        ("flow_mL_s,time_s\n1,0\n2,1\n", "write it as time_s,flow_mL_s"),
+        ("time_s,left_mL_s,right_mL_s\n0,1,1\n1,1,1\n", "one time and one flow"),
+        ("time_s,flow_mL_s\n#REF!,1\n0.5,2\n1,1\n", "inflow:2:"),
+        ("time_s,flow_mL_s\n0,1,500\n1,1\n", "inflow:2:"),
         ("time_s,velocity_m_s\n0,1\n1,1\n", "each with its unit"),
-        ("time_s;flow_mL_s\n0;1,5\n1;1,5\n", "inflow:2: \"0;1,5\" is not a time and a flow"),
+        ("time_s;flow_mL_s\n0;1,5\n1;1,5\n", 'inflow:2: "0;1,5" is not a time and a flow'),
         ("time_s,flow_mL_s\n0,1\n0.5,nan\n1,1\n", "inflow:3:"),
         ("time_s,flow_mL_s\n0,1\n0.5,\n1,1\n", "inflow:3:"),
         ("0 1\n0.5 1e999\n1 1\n", "inflow:2:"),

@@ -69,7 +69,7 @@ def refusal(tela: Tela, scenario: str | Path, *overrides: str) -> str:
 
 
 def write_duct(path: Path, rings: list[tuple[float, float]], capped: bool = False) -> Path:
-    """A round duct through (z, radius) pairs, as ascii VTP. Its faces are 1, and any caps 2 and 3."""
+    """A round duct through (z, radius) pairs. Its wall is face 1, and any caps are 2 and 3."""
     sides = 24
     points = [
         f"{radius * math.cos(math.tau * i / sides)} {radius * math.sin(math.tau * i / sides)} {z}"
@@ -97,7 +97,8 @@ def write_duct(path: Path, rings: list[tuple[float, float]], capped: bool = Fals
 <Piece NumberOfPoints="{len(points)}" NumberOfPolys="{len(polygons)}">
 <CellData>{array("Int32", 'Name="ModelFaceID"', faces)}</CellData>
 <Points>{array("Float64", 'NumberOfComponents="3"', points)}</Points>
-<Polys>{array("Int32", 'Name="connectivity"', corners)}{array("Int32", 'Name="offsets"', ends)}</Polys>
+<Polys>{array("Int32", 'Name="connectivity"', corners)}
+{array("Int32", 'Name="offsets"', ends)}</Polys>
 </Piece></PolyData></VTKFile>"""
     )
     return path
