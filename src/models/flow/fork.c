@@ -96,7 +96,10 @@ static tela_status add_seam(const fork_shape *shape, int seam, tela_surface *sur
                             tela_error *error)
 {
     const leg *before = &shape->legs[seam], *after = &shape->legs[(seam + 1) % LEGS];
-    const double heading = (before->heading + after->heading) / 2 + (seam == LEGS - 1 ? M_PI : 0);
+    const double gap = after->heading - before->heading + (seam == LEGS - 1 ? 2 * M_PI : 0);
+    /* Two legs part nearer to the narrower. */
+    const double heading =
+        before->heading + gap * before->radius / (before->radius + after->radius);
     for (int place = 0; place <= SEAM_SIDES; place++) {
         const tela_vertex direction = round_from_pole(heading, M_PI * place / SEAM_SIDES);
         const tela_vertex point =

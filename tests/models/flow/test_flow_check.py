@@ -90,6 +90,13 @@ def test_a_fork_has_the_ends_that_it_was_given(tela: Tela) -> None:
     assert not expected
 
 
+@pytest.mark.parametrize("angle", [30, 150])
+def test_the_most_lopsided_fork_is_still_a_clean_surface(tela: Tela, angle: int) -> None:
+    shape = f"geometry.fork={{angle: {angle}, branch_radii: [1.99 mm, 1 mm]}}"
+    found = check(tela, FORK, shape, "lattice.spacing=0.06 mm", "outlets.outlet_1.pressure=1 Pa")
+    assert found.warnings == "" and len(found.openings) == 3
+
+
 def test_a_point_comes_before_size(tela: Tela) -> None:
     found = check(tela, FORK, "inlets.graft.near=[-8 mm, 0 mm, 23 mm]")
     assert [
