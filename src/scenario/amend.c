@@ -79,14 +79,35 @@ tela_status tela_amend_add_event(const tela_editor *editor, tela_setting *root,
     return TELA_OK;
 }
 
+static tela_status add_spelling(void *text, const char *key, const char *value, tela_error *error)
+{
+    tela_text *spellings = text;
+    tela_text_format(spellings, "%s: %s\n", key, value);
+    return spellings->failed ? tela_out_of_memory(error, "the live keys") : TELA_OK;
+}
+
+/* A map's entries are stored afresh by each event, so only their spellings can be compared. */
+static tela_status keeps_spellings(const tela_config *config, int place, bool *keeps,
+                                   tela_error *error)
+{
+    tela_text before = {0}, after = {0};
+    tela_status status = tela_config_live_values(config, place, add_spelling, &before, error);
+    if (status == TELA_OK)
+        status = tela_config_live_values(config, place + 1, add_spelling, &after, error);
+    *keeps = before.data && after.data && strcmp(before.data, after.data) == 0;
+    tela_text_free(&before);
+    tela_text_free(&after);
+    return status;
+}
+
 tela_status tela_amend_drop_idle_event(tela_config *config, tela_error *error)
 {
     int place = 0;
     while (config->events[place].index != config->event_count - 1) place++;
     const void *before = tela_config_params(config, place);
-    if (memcmp(before, config->events[place].params, config->schema->params_size) != 0)
-        return TELA_OK;
-    return tela_config_keep_events(config, config->event_count - 1, 0, error);
+    bool idle = memcmp(before, config->events[place].params, config->schema->params_size) == 0;
+    if (!idle) TELA_TRY(keeps_spellings(config, place, &idle, error));
+    return idle ? tela_config_keep_events(config, config->event_count - 1, 0, error) : TELA_OK;
 }
 
 /* ---- Steering ---- */

@@ -47,7 +47,17 @@ def test_a_run_that_converges_has_finished(tela: Tela) -> None:
     assert run.series["time_s"][-1] == pytest.approx(run.summary["steps"] * step_s)
     assert run.series["time_s"][-1] < 5
     assert re.search(r"\n  openings.inlet +role inlet, centre_mm \[", run.stdout)
-    assert "has finished" in tela("resume", run.folder).stdout
+    assert "has finished" in tela("resume", run.folder, "--set=inlets.inlet.flow=0.1 mL/s").stdout
+
+
+@pytest.mark.parametrize("flags", [(), ("--view=0",)])
+def test_the_last_row_is_where_it_converged(tela: Tela, flags: tuple[str, ...]) -> None:
+    # Each snapshot ends a batch, so the run finishes at the very end of one.
+    run = tela.run(TINY, "output.series=1 s", flags=flags)
+    end_s = run.summary["steps"] * run.summary["derived"]["time_step_s"]
+    cut = tela.run(TINY, "output.series=1 s", f"output.fields={end_s} s", flags=flags)
+    for each in run, cut:
+        assert list(each.series["time_s"]) == pytest.approx([0, end_s])
 
 
 def test_a_period_has_a_hundred_rows(tela: Tela) -> None:
