@@ -21,63 +21,81 @@ static __device__ void prefetch(const void *address)
 
 /* ---- The sweep ---- */
 
-template <bool populations, bool half, int SWEEP_BLOCK, int AHEAD>
-static __global__ void __launch_bounds__(SWEEP_BLOCK, 1)
-    sweep_kernel(TELA_ARGUMENT flow_sweeping job, int count)
+template <bool populations, bool half, int SWEEP_BLOCK, int BLOCKS>
+static __global__ void __launch_bounds__(SWEEP_BLOCK, BLOCKS)
+    sweep_kernel(TELA_ARGUMENT flow_sweeping job, int count, int turns, int ahead)
 {
+    __shared__ unsigned long long sums[2];
+    __shared__ int finished;
+    if (threadIdx.x == 0) sums[0] = sums[1] = finished = 0;
+    __syncthreads();
     const flow_form form = {populations, half};
     const flow_world *world = &job.world;
-    if (world->circuit->halted) return;
     const int lane = threadIdx.x % FLOW_PACK, at_once = SWEEP_BLOCK / FLOW_PACK;
-    const int begin = job.first + (int)((int64_t)count * blockIdx.x / gridDim.x),
-              end = job.first + (int)((int64_t)count * (blockIdx.x + 1) / gridDim.x);
-    int64_t lost = 0, shifted = 0;
-    int fastest = 0;
+    const int begin = job.first + blockIdx.x * turns * at_once,
+              end = min(job.first + count, begin + turns * at_once);
+    int lost = 0, shifted = 0;
+    const int halted = world->circuit->halted, known = min(world->circuit->fastest, world->limit);
     for (int i = begin + threadIdx.x / FLOW_PACK; i < end; i += at_once) {
         const flow_pack pack = world->packs[i];
-        if (AHEAD > 0 && i + AHEAD * at_once < end) {
-            const flow_pack *later = &world->packs[i + AHEAD * at_once];
-            prefetch(later + at_once);
-            const int64_t node = later->rows[8];
-            for (int plane = lane; plane < flow_plane_count(form); plane += FLOW_PACK)
-                prefetch((const char *)world->now.at[0] +
-                         plane * ((const char *)world->now.at[1] - (const char *)world->now.at[0]) +
-                         node * (half ? 2 : 4));
-            prefetch(world->codes + (int64_t)later->first_cut * FLOW_PACK + 16 * lane);
+        int node = 0, cut = 0;
+        if (ahead != 0) {
+            const flow_pack *later = &world->packs[min(max(i + ahead, 0), world->pack_count - 1)];
+            node = later->rows[7], cut = later->first_cut;
+            if (lane == 0) prefetch(later);
         }
+        if (halted) return;
         const flow_swept swept = flow_step_pack(&job, form, &pack, lane);
-        fastest = max(fastest, __float_as_int(swept.square));
+        if (ahead != 0) {
+            const int64_t gap = (const char *)world->now.at[1] - (const char *)world->now.at[0];
+            const char *first =
+                (const char *)world->now.at[0] + lane * gap + (int64_t)node * (half ? 2 : 4);
+            prefetch(first);
+            prefetch(lane < 2
+                         ? first + FLOW_PACK * gap
+                         : (const char *)world->codes + (int64_t)cut * FLOW_PACK + 32 * (lane & 1));
+        }
+        if (__float_as_int(swept.square) > known)
+            flow_note_speed(world, __float_as_int(swept.square));
         lost += (int)flow_wall_units(swept.leak.lost);
         shifted += (int)flow_wall_units(swept.leak.shifted);
     }
-    if (fastest > min(world->circuit->fastest, world->limit)) flow_note_speed(world, fastest);
-    tela_contribute(&world->sums[FLOW_LOST], lost);
-    tela_contribute(&world->sums[FLOW_SHIFTED], shifted);
+    if (halted) return;
+    const int64_t all_lost = warp_total(lost), all_shifted = warp_total(shifted);
+    if (threadIdx.x % TELA_WARP != 0) return;
+    atomicAdd(&sums[0], all_lost), atomicAdd(&sums[1], all_shifted);
+    __threadfence_block();
+    if (atomicAdd(&finished, 1) + 1 < SWEEP_BLOCK / TELA_WARP) return;
+    for (int i = 0; i < 2; i++)
+        tela_add(&world->sums[i], ((volatile unsigned long long *)sums)[i], TELA_SHARED);
 }
 
-template <int block, int ahead>
+static int knob(const char *name, int otherwise)
+{
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
+}
+
+template <int block, int resident>
 static tela_status sweep_in(const tela_device *device, const flow_sweeping *job, int64_t count,
                             tela_error *error)
 {
-    const flow_form form = job->world.form;
-    const auto kernel = form.populations ? sweep_kernel<true, false, block, ahead>
-                                         : sweep_kernel<false, false, block, ahead>;
-    const int64_t threads = min((int64_t)132 * block, count * FLOW_PACK);
-    TELA_LAUNCH_IN(block, device, kernel, threads, *job, (int)count);
+    static const int turns = knob("FT", 1), ahead = knob("FA", 0);
+    const auto kernel = sweep_kernel<false, false, block, resident>;
+    TELA_LAUNCH_IN(block, device, kernel, (count * FLOW_PACK + turns - 1) / turns, *job, (int)count,
+                   turns, ahead);
     return TELA_OK;
 }
 
 static tela_status sweep(const tela_device *device, const flow_sweeping *job, int64_t count,
                          tela_error *error)
 {
-    static const int v = getenv("FV") ? atoi(getenv("FV")) : 0;
-    return (v == 0   ? sweep_in<1024, 0>
-            : v == 1 ? sweep_in<1024, 1>
-            : v == 2 ? sweep_in<1024, 2>
-            : v == 3 ? sweep_in<768, 0>
-            : v == 4 ? sweep_in<768, 1>
-            : v == 5 ? sweep_in<640, 1>
-                     : sweep_in<512, 1>)(device, job, count, error);
+    static const int v = knob("FV", 0);
+    return (v == 0   ? sweep_in<256, 4>
+            : v == 1 ? sweep_in<512, 2>
+            : v == 2 ? sweep_in<256, 5>
+            : v == 3 ? sweep_in<256, 3>
+            : v == 4 ? sweep_in<128, 8>
+                     : sweep_in<384, 3>)(device, job, count, error);
 }
 
 /* ---- Ghosts. There are too few to fill a card, so each gets a thread for every link. ---- */
