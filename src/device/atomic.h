@@ -86,6 +86,20 @@ TELA_RULE void tela_raise(int32_t *at, int32_t value)
 #endif
 }
 
+/* Leaves the greater of the two there, and returns the other. */
+TELA_RULE uint64_t tela_keep_greater(uint64_t *at, uint64_t value)
+{
+#ifdef __CUDA_ARCH__
+    const uint64_t seen = atomicMax((unsigned long long *)at, (unsigned long long)value);
+#else
+    uint64_t seen = __atomic_load_n(at, __ATOMIC_RELAXED);
+    while (seen < value &&
+           !__atomic_compare_exchange_n(at, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+#endif
+    return seen < value ? seen : value;
+}
+
 /* NOLINTEND(readability-non-const-parameter) */
 
 /* Stops at the largest value, where wrapping round would not. A CPU thread must be alone. */

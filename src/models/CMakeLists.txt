@@ -16,10 +16,11 @@ set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c ch
   model.c params.c waveform.c)
 list(APPEND flow drive.c fields.c fit.c ghosts.c halos.c layout.c load.c measure.c probes.c results.c
   save.c solver.c step.c viscosity.c walls.c womersley.c)
+list(APPEND flow body.c panels.c scene.c)
 list(TRANSFORM flow PREPEND flow/)
 
 tela_layer(models
-  SOURCES load.c look.c models.c results.c ${wound} ${lung} ${flow}
+  SOURCES load.c look.c models.c panels.c results.c ${wound} ${lung} ${flow}
   SIMD flow/cpu.c lung/cpu.c wound/cpu.c
   CUDA flow/cuda.cu lung/cuda.cu wound/cuda.cu
   USES tela_space tela_formats tela_scenario PkgConfig::JANSSON)

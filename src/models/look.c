@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double widest = 1.45, margin = 1.12; /* of a picture, over its height; and round it */
+
 static const tela_colour code_colours[] = {0x3a4050, 0x56b4e9, 0xe69f00, 0x009e73,
                                            0xf0e442, 0xcc79a7, 0xd55e00, 0x0072b2};
 
@@ -46,7 +48,6 @@ void tela_look_along(tela_look *look, const double forward[3], const double up[3
 
 void tela_look_at(tela_look *look, tela_box box)
 {
-    const double widest = 1.45, margin = 1.12;
     tela_camera *camera = &look->camera;
     double width = 0, height = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -60,6 +61,67 @@ void tela_look_at(tela_look *look, tela_box box)
     camera->span = margin * fmax(height, width / widest);
 }
 
+void tela_look_at_body(tela_look *look, const tela_body *body)
+{
+    tela_camera *camera = &look->camera;
+    double right[3], sizes[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        right[axis] =
+            camera->forward[next] * camera->up[last] - camera->forward[last] * camera->up[next];
+        camera->target[axis] = 0;
+    }
+    const double *const ways[3] = {right, camera->up, camera->forward};
+    const tela_surface *surface = &body->lumen->surface;
+    for (int way = 0; way < 3; way++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int64_t i = 0; i < surface->vertices.count; i++) {
+            double along = 0;
+            for (int axis = 0; axis < 3; axis++)
+                along +=
+                    ways[way][axis] * tela_body_points_to(body, surface->vertices.at[i].at, axis);
+            low = fmin(low, along), high = fmax(high, along);
+        }
+        sizes[way] = high - low;
+        for (int axis = 0; axis < 3; axis++)
+            camera->target[axis] += ways[way][axis] * (low + high) / 2;
+    }
+    camera->span = margin * fmax(sizes[1], sizes[0] / widest);
+}
+
+bool tela_can_draw(const tela_outline *outline, int field, tela_drawing draw)
+{
+    if (!outline->body.voxels)
+        return draw == TELA_DRAW_VOLUME || (tela_draws_codes(draw) && outline->fields[field].codes);
+    const tela_column column = outline->body.fields[field];
+    if (column.width == 0 || draw < TELA_DRAW_WALL) return false;
+    if (draw == TELA_DRAW_WALL) return true;
+    return column.part == TELA_NODES && (draw == TELA_DRAW_SECTION || outline->body.is_inlet);
+}
+
+static int first_shown_as(const tela_look *look, tela_drawing draw)
+{
+    for (int field = 0; field < look->layer_count; field++)
+        if (look->layers[field].shown && look->layers[field].draw == draw) return field;
+    return -1;
+}
+
+int tela_layer_drawn_as(const tela_look *look, tela_drawing draw)
+{
+    const int field = first_shown_as(look, draw);
+    if (look->slice_axis < 0) return field;
+    if (draw != TELA_DRAW_SECTION) return -1;
+    return field >= 0 ? field : first_shown_as(look, TELA_DRAW_LINES);
+}
+
+bool tela_is_in_picture(const tela_look *look, int field)
+{
+    if (!look->of_body) return look->layers[field].shown;
+    for (tela_drawing draw = TELA_DRAW_WALL; draw <= TELA_DRAW_SECTION; draw++)
+        if (tela_layer_drawn_as(look, draw) == field) return true;
+    return false;
+}
+
 tela_look tela_opening_look(const tela_model *model, const tela_config *config,
                             const tela_outline *outline)
 {
@@ -69,14 +131,19 @@ tela_look tela_opening_look(const tela_model *model, const tela_config *config,
     tela_look look = {.zenith = {0, 0, 1},
                       .cut.to = {size[0], size[1], size[2]},
                       .slice_axis = -1,
+                      .of_body = outline->body.voxels != NULL,
                       .layer_count = tela_min(outline->field_count, TELA_MOST_LAYERS)};
     if (outline->lattice.dimensions == 2)
         tela_look_along(&look, from_above, north);
     else
         tela_look_along(&look, aslant, look.zenith);
     tela_look_at(&look, look.cut);
-    for (int field = 0; field < look.layer_count; field++)
-        look.layers[field] = plain_layer(&outline->fields[field]);
+    for (int field = 0; field < look.layer_count; field++) {
+        tela_layer *layer = &look.layers[field];
+        *layer = plain_layer(&outline->fields[field]);
+        for (tela_drawing draw = TELA_DRAW_WALL; draw <= TELA_DRAW_SECTION; draw++)
+            if (tela_can_draw(outline, field, draw)) layer->draw = draw, layer->opacity = 1;
+    }
     if (model->scene)
         model->scene->open(config, outline, &look);
     else

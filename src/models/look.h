@@ -8,14 +8,27 @@
 
 enum { TELA_MOST_LAYERS = 32, TELA_MOST_CODES = 16 };
 
-typedef enum { TELA_DRAW_VOLUME, TELA_DRAW_SOLID, TELA_DRAW_CELLS } tela_drawing;
+/* The last three are for a body, which has no others. */
+typedef enum {
+    TELA_DRAW_VOLUME,
+    TELA_DRAW_SOLID,
+    TELA_DRAW_CELLS,
+    TELA_DRAW_WALL,
+    TELA_DRAW_LINES,
+    TELA_DRAW_SECTION
+} tela_drawing;
+
+static inline bool tela_draws_codes(tela_drawing draw)
+{
+    return draw == TELA_DRAW_SOLID || draw == TELA_DRAW_CELLS;
+}
 
 typedef struct {
     bool shown;
     tela_drawing draw;
     double opacity; /* 0 to 1 */
 
-    /* A volume has a map, or else one colour. */
+    /* An amount has a map, or else one colour. */
     tela_colour_map map;
     tela_colour colour;
     double low, high; /* NaN follows the data */
@@ -40,6 +53,8 @@ typedef struct tela_look {
     int64_t slice_at;
     double relief;
     bool light;
+    bool of_body;
+    bool smooth; /* a body's edges, at four times the cost; a GPU always does */
     int layer_count;
     tela_layer layers[TELA_MOST_LAYERS]; /* by field */
 } tela_look;
@@ -60,6 +75,15 @@ typedef struct tela_scene {
 tela_look tela_opening_look(const tela_model *model, const tela_config *config,
                             const tela_outline *outline);
 
+bool tela_can_draw(const tela_outline *outline, int field, tela_drawing draw);
+
+/* The field that colours a body in one of its ways, or -1: the first that is shown so. A slice has
+ * only a section, and without one takes the field of the lines. */
+int tela_layer_drawn_as(const tela_look *look, tela_drawing draw);
+
+/* Whether the picture has a field's colours in it. */
+bool tela_is_in_picture(const tela_look *look, int field);
+
 static inline double tela_vector_dot(const double a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -73,8 +97,9 @@ bool tela_camera_square_up(tela_camera *camera);
 /* Turns the camera. The two need not be unit vectors, or at right angles. */
 void tela_look_along(tela_look *look, const double forward[3], const double up[3]);
 
-/* Moves it so that a box fills a wide picture. */
+/* Moves it so that a box, or a body, fills a wide picture. */
 void tela_look_at(tela_look *look, tela_box box);
+void tela_look_at_body(tela_look *look, const tela_body *body);
 
 static inline tela_colour tela_background_of(const tela_look *look)
 {

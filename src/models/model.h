@@ -13,6 +13,7 @@
 #include "formats/records.h"
 #include "formats/series.h"
 #include "scenario/config.h"
+#include "space/body.h"
 #include "space/partition.h"
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     const char *size_key; /* the key to blame if that is too much */
     const char *size_advice;
     tela_sharing sharing; /* zeros if it runs on one rank only */
+    tela_body body;       /* from the model's `body`; or zeros */
 } tela_outline;
 
 /* All of it outlives the state. The boxes change only before `start` or `load`. */
@@ -124,6 +126,13 @@ typedef struct tela_model {
     /* The same into memory on the state's GPU, which spares the viewer two crossings; or NULL. */
     tela_status (*show_field)(void *state, int field, tela_box box, int64_t stride, float *values,
                               tela_error *error);
+
+    /* A world that fills little of its box has these two, and snapshots and pictures then come from
+     * them alone. The second gives this rank's records of a part, as `save` does. Of the nodes, it
+     * may leave out any that are not among every `stride`th point of `box`. */
+    tela_body (*body)(const tela_config *config);
+    tela_status (*exhibit)(void *state, tela_part part, tela_box box, int64_t stride,
+                           tela_sink sink, tela_error *error);
 
     /* A box in which something has happened. Snapshots are cropped to the hull of the ranks' boxes,
      * unless all are empty. */

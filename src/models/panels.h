@@ -13,7 +13,7 @@
 enum { TELA_ANY_SIZE = -1 }; /* for `decimals`: three digits, as in "0.0123" and "71.3 M" */
 
 typedef struct {
-    const char *key; /* in the summary's `results` */
+    const char *key; /* in the summary's `results`; dots lead into its objects */
     const char *label;
     const char *unit;
     double scale; /* from the result to `unit` */
@@ -21,6 +21,15 @@ typedef struct {
     const char *absent;  /* shown for null */
     const char *peak_of; /* if it is the time of a peak, the column that has it */
 } tela_headline;
+
+/* A table of an object of the results, with a row for each of its members. */
+typedef struct {
+    const char *key, *title, *note;
+    struct {
+        const char *key, *label, *unit;
+        int digits; /* that are significant */
+    } columns[8];
+} tela_roster;
 
 /* ---- Curves ---- */
 
@@ -34,7 +43,19 @@ typedef struct {
     const char *level_label; /* names a dashed line at `level`; NULL for none */
     double level;
     bool logarithmic;
+    /* If not NULL, gives names that the scenario chose, and NULL past the last. Each has a curve,
+     * whose column is "NAME_" and then the first curve's. */
+    const char *(*name_of)(const tela_config *config, int number);
 } tela_chart;
+
+typedef struct {
+    tela_chart chart; /* which points into the next */
+    char columns[TELA_INKS][256];
+} tela_named_chart;
+
+/* Fills in a chart's curves, as many to a page as there are inks. False past the last page. */
+bool tela_chart_page(const tela_chart *chart, const tela_config *config, int page,
+                     tela_named_chart *named);
 
 typedef struct {
     const char *title, *note;
@@ -107,8 +128,10 @@ typedef struct tela_panels {
     const char *title;
     /* Appends a line that says which case this is. */
     void (*describe)(const tela_config *config, const tela_outline *outline, tela_text *line);
-    const char *caveat; /* what a reader must know before trusting the page */
+    const char *caveat;    /* what a reader must know before trusting the page */
+    const char *early_end; /* what a run has done if it finishes early, as in "converged" */
     const tela_headline *headlines;
+    const tela_roster *rosters;
 
     /* Fills in up to TELA_MOST_SLICES, and returns how many. */
     int (*slices)(const tela_config *config, const tela_outline *outline, tela_slice *slices);

@@ -95,13 +95,16 @@ static void add_chart(json_t **charts, const tela_chart *chart, const tela_serie
                                                   chart->logarithmic, "curves", curves));
 }
 
-static json_t *charts_of(const tela_panels *panels, const tela_series *series)
+static json_t *charts_of(const tela_panels *panels, const tela_config *config,
+                         const tela_series *series)
 {
+    tela_named_chart named;
     json_t *charts = json_array();
     for (const tela_chart_group *group = panels ? panels->groups : NULL; group && group->charts;
          group++)
         for (const tela_chart *chart = group->charts; chart->title; chart++)
-            add_chart(&charts, chart, series);
+            for (int page = 0; tela_chart_page(chart, config, page, &named); page++)
+                add_chart(&charts, &named.chart, series);
     return charts;
 }
 
@@ -122,11 +125,13 @@ json_t *tela_board_about(const tela_board *board, const tela_series *series)
     json_t *acts = json_array();
     for (const char *const *act = schema->acts; act && *act; act++)
         acts = tela_json_appended(acts, json_string(*act));
-    return json_pack("{ss ss so ss si sb so so so so}", "model", schema->name, "title",
+    return json_pack("{ss ss so ss si sb so so so so sI ss?}", "model", schema->name, "title",
                      panels ? panels->title : schema->name, "description", string_of(&line),
                      "device", board->device.name, "ranks", board->device.comm->ranks, "live",
                      board->live, "parameters", live_keys(setup->config), "acts", acts, "charts",
-                     charts_of(panels, series), "gauge", gauge_of(setup->model->scene));
+                     charts_of(panels, setup->config, series), "gauge",
+                     gauge_of(setup->model->scene), "steps", (json_int_t)setup->steps, "early_end",
+                     panels ? panels->early_end : NULL);
 }
 
 /* ---- State ---- */

@@ -37,7 +37,7 @@ static void add_disk(tela_text *text, const tela_setup *setup)
         tela_text_add(text, "no snapshots");
     else
         tela_text_format(text, "%" PRId64 " snapshot%s of %s points", snapshots, plural(snapshots),
-                         tela_count_label(tela_window_points(window)).text);
+                         tela_count_label(tela_snapshot_points(&setup->snapshots, window)).text);
     if (snapshots > 0 && window.stride > 1)
         tela_text_format(text, " at stride %" PRId64, window.stride);
     const int64_t checkpoints = tela_setup_checkpoints(setup);

@@ -5,6 +5,7 @@
 #include "core/list.h"
 #include "device/device.h"
 #include "formats/file.h"
+#include "space/body.h"
 
 /* Of everything stored in the folder. It goes up when a reader of the old form would go wrong. */
 enum { TELA_FORMAT_VERSION = 1 };
@@ -15,12 +16,14 @@ enum { TELA_FORMAT_VERSION = 1 };
 #define TELA_REPORT_FILE "report.html"
 #define TELA_FIELDS_FOLDER "fields"
 #define TELA_SNAPSHOT_INDEX "snapshots.hdf.series"
+#define TELA_WALL_INDEX "wall.hdf.series"
 #define TELA_CHECKPOINTS_FOLDER "checkpoints"
 
 /* Snapshots and checkpoints are named by their step. */
 #define TELA_STEP_PREFIX "step_"
 #define TELA_STEP_NAME TELA_STEP_PREFIX "%06" PRId64
 #define TELA_SNAPSHOT_SUFFIX ".hdf"
+#define TELA_WALL_SUFFIX ".wall.hdf" /* of the second file of a body's snapshot */
 #define TELA_CHECKPOINT_SUFFIX ".h5"
 #define TELA_DAMAGED ".damaged" /* added to the name of a checkpoint that was passed over */
 
@@ -50,6 +53,12 @@ bool tela_folder_was_imported(const tela_folder *folder);
 
 /* The name of something in it that a run would replace, or NULL. */
 const char *tela_folder_first_result(const tela_folder *folder);
+
+/* A snapshot's file in the folder. That of a world with no body is named as TELA_NODES. */
+tela_status tela_snapshot_name(int64_t step, tela_part part, tela_path *name, tela_error *error);
+
+/* Words the refusal of a snapshot that is larger than its world. */
+tela_status tela_snapshot_overreaches(const char *path, tela_error *error);
 
 typedef TELA_LIST(int64_t) tela_steps;
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,10 +157,30 @@ static tela_status list_steps(const tela_folder *folder, const char *name, const
     return status;
 }
 
+tela_status tela_snapshot_name(int64_t step, tela_part part, tela_path *name, tela_error *error)
+{
+    return tela_path_format(name, error, TELA_FIELDS_FOLDER "/" TELA_STEP_NAME "%s", step,
+                            part == TELA_SKIN ? TELA_WALL_SUFFIX : TELA_SNAPSHOT_SUFFIX);
+}
+
+tela_status tela_snapshot_overreaches(const char *path, tela_error *error)
+{
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "\"%.350s\" reaches outside the world of " TELA_SCENARIO_FILE
+                     "; remove it if it is another run's, or undo any edit to the scenario",
+                     path);
+}
+
 tela_status tela_folder_snapshots(const tela_folder *folder, tela_steps *steps, tela_error *error)
 {
-    return list_steps(folder, TELA_FIELDS_FOLDER, TELA_SNAPSHOT_SUFFIX, "read the snapshots in",
-                      steps, error);
+    const char *const action = "read the snapshots in";
+    TELA_TRY(list_steps(folder, TELA_FIELDS_FOLDER, TELA_SNAPSHOT_SUFFIX, action, steps, error));
+    TELA_TRY(list_steps(folder, TELA_FIELDS_FOLDER, TELA_WALL_SUFFIX, action, steps, error));
+    int64_t kept = 0;
+    for (int64_t i = 0; i < steps->count; i++)
+        if (i == 0 || steps->at[i] != steps->at[i - 1]) steps->at[kept++] = steps->at[i];
+    steps->count = kept;
+    return TELA_OK;
 }
 
 tela_status tela_folder_checkpoints(const tela_folder *folder, tela_steps *steps, tela_error *error)
@@ -205,7 +226,9 @@ static bool snapshot_goes(const char *name, keeping kept)
 {
     int64_t step = INT64_MAX;
     const char *rest = after(name, TELA_SNAPSHOT_INDEX);
+    if (!rest) rest = after(name, TELA_WALL_INDEX);
     if (!rest) rest = after_step(name, TELA_SNAPSHOT_SUFFIX, &step);
+    if (!rest) rest = after_step(name, TELA_WALL_SUFFIX, &step);
     return is(rest, TELA_PARTIAL) || (is(rest, "") && step > kept.last_snapshot);
 }
 

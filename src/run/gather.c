@@ -125,6 +125,35 @@ tela_status tela_sim_save(tela_sim *sim, tela_sink sink, tela_error *error)
         sim, tela_deliver(&courier, (tela_source){model->save, sim->state}, sink, error), error);
 }
 
+static tela_status pour_exhibit(void *context, tela_sink sink, tela_error *error)
+{
+    const tela_showing *showing = context;
+    const tela_sim *sim = showing->sim;
+    TELA_EACH_BIT(part, showing->parts)
+        TELA_TRY(sim->setup.model->exhibit(sim->state, part, showing->window.box,
+                                           showing->window.stride, sink, error));
+    return TELA_OK;
+}
+
+tela_status tela_gather_exhibit(void *showing, tela_sink sink, tela_error *error)
+{
+    const tela_sim *sim = ((const tela_showing *)showing)->sim;
+    const tela_body *body = &sim->setup.outline.body;
+    const tela_table tables[TELA_PARTS] = {{"nodes", tela_record_bytes(body, TELA_NODES)},
+                                           {"wall", tela_record_bytes(body, TELA_SKIN)}};
+    const tela_courier courier = {sim->setup.device, tables, &sim->partition};
+    return tela_deliver(&courier, (tela_source){pour_exhibit, showing}, sink, error);
+}
+
+tela_status tela_sim_exhibit(void *showing, tela_sink sink, tela_error *error)
+{
+    const tela_showing *wanted = showing;
+    const tela_order order = {ORDER_EXHIBIT, (int)wanted->parts, .stride = wanted->window.stride,
+                              .box = wanted->window.box};
+    TELA_TRY(tela_sim_announce(wanted->sim, order, error));
+    return tela_sim_conclude(wanted->sim, tela_gather_exhibit(showing, sink, error), error);
+}
+
 static tela_status pour_loads(void *context, tela_sink sink, tela_error *error)
 {
     const tela_sim *sim = context;

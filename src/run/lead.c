@@ -51,6 +51,11 @@ static void obey(tela_sim *sim, const tela_order *order, tela_error *error)
     case ORDER_READ:
         (void)tela_sim_reader(sim).read(sim, order->field, order->box, order->stride, NULL, error);
         return;
+    case ORDER_EXHIBIT:
+        (void)tela_sim_exhibit(
+            &(tela_showing){sim, (uint32_t)order->field, {order->box, order->stride}},
+            (tela_sink){0}, error);
+        return;
     case ORDER_STEER: (void)tela_sim_steer(sim, order->steps, NULL, order->length, error); return;
     case ORDER_REFRESH:
         (void)tela_sim_refresh(sim, NULL, 0, order->budget_s, &complete, error);

@@ -23,6 +23,7 @@ typedef enum {
     ORDER_HASH,
     ORDER_EXTENT,
     ORDER_READ,
+    ORDER_EXHIBIT,
     ORDER_DRAW,
     ORDER_STEER,
     ORDER_REFRESH,
@@ -32,7 +33,7 @@ typedef enum {
 
 typedef struct {
     tela_order_kind kind;
-    int field;
+    int field; /* or a body's parts */
     int64_t steps, last_row, stride;
     tela_box box;
     size_t length; /* of a text that follows */

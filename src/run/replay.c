@@ -1,11 +1,10 @@
 #include "run/replay.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "formats/csv.h"
 #include "formats/vtkhdf_read.h"
-#include "run/folder.h"
+#include "run/body_files.h"
 #include "scenario/encoding.h"
 #include "scenario/scenario.h"
 
@@ -18,8 +17,11 @@ struct tela_replay {
     tela_steps steps;
     tela_box hull;               /* of all snapshots */
     bool held[TELA_MOST_LAYERS]; /* by some snapshot */
-    tela_vtkhdf *file;           /* or NULL */
-    int snapshot;                /* that it is */
+    int64_t last_step;           /* of a run that is done; else 0 */
+    int snapshot;                /* that it has turned to */
+    tela_box box;                /* which covers this */
+    tela_vtkhdf *file;           /* and is this, unless the world has a body */
+    uint32_t arrays;             /* or else has these of the body's */
 };
 
 static tela_status read_setup(tela_replay *replay, tela_error *error)
@@ -46,20 +48,38 @@ static tela_status turn_to(tela_replay *replay, int snapshot, tela_error *error)
     tela_vtkhdf_close(replay->file);
     replay->file = NULL;
     replay->snapshot = snapshot;
-    tela_path path;
-    TELA_TRY(tela_path_format(&path, error,
-                              "%s/" TELA_FIELDS_FOLDER "/" TELA_STEP_NAME TELA_SNAPSHOT_SUFFIX,
-                              replay->folder.path.text, replay->steps.at[snapshot]));
+    const tela_outline *outline = &replay->setup.outline;
+    const int64_t step = replay->steps.at[snapshot], *size = outline->lattice.size;
+    if (outline->body.voxels) {
+        tela_window window;
+        TELA_TRY(tela_survey_body(&outline->body, &replay->folder, step, &window, &replay->arrays,
+                                  error));
+        replay->box = window.box;
+        return TELA_OK;
+    }
+    tela_path name, path;
+    TELA_TRY(tela_snapshot_name(step, TELA_NODES, &name, error));
+    TELA_TRY(tela_folder_path(&replay->folder, name.text, &path, error));
     TELA_TRY(tela_vtkhdf_open(path.text, TELA_FORMAT_VERSION, cache_bytes, &replay->file, error));
-    const tela_box box = tela_vtkhdf_box(replay->file);
-    const int64_t *size = replay->setup.outline.lattice.size;
+    const tela_box box = replay->box = tela_vtkhdf_box(replay->file);
     if (box.to[0] <= size[0] && box.to[1] <= size[1] && box.to[2] <= size[2]) return TELA_OK;
     tela_vtkhdf_close(replay->file);
     replay->file = NULL;
-    return tela_fail(error, TELA_BAD_INPUT,
-                     "\"%.350s\" reaches outside the world of " TELA_SCENARIO_FILE
-                     "; remove it if it is another run's, or undo any edit to the scenario",
-                     path.text);
+    return tela_snapshot_overreaches(path.text, error);
+}
+
+static bool holds(const tela_replay *replay, int field)
+{
+    const tela_outline *outline = &replay->setup.outline;
+    if (replay->file) return tela_vtkhdf_has(replay->file, outline->fields[field].name);
+    const tela_column wanted = outline->body.fields[field];
+    TELA_EACH_BIT(array, replay->arrays) {
+        const tela_column held = outline->body.arrays[array].column;
+        if (wanted.width > 0 && held.part == wanted.part && held.first <= wanted.first &&
+            wanted.first < held.first + held.width)
+            return true;
+    }
+    return false;
 }
 
 static tela_status survey(tela_replay *replay, tela_error *error)
@@ -68,15 +88,27 @@ static tela_status survey(tela_replay *replay, tela_error *error)
     tela_box *hull = &replay->hull;
     for (int i = 0; i < tela_replay_count(replay); i++) {
         TELA_TRY(turn_to(replay, i, error));
-        const tela_box box = tela_vtkhdf_box(replay->file);
+        const tela_box box = replay->box;
         for (int axis = 0; axis < 3; axis++) {
             if (i == 0 || box.from[axis] < hull->from[axis]) hull->from[axis] = box.from[axis];
             if (i == 0 || box.to[axis] > hull->to[axis]) hull->to[axis] = box.to[axis];
         }
         for (int field = 0; field < outline->field_count && field < TELA_MOST_LAYERS; field++)
-            if (!replay->held[field])
-                replay->held[field] = tela_vtkhdf_has(replay->file, outline->fields[field].name);
+            if (!replay->held[field]) replay->held[field] = holds(replay, field);
     }
+    return TELA_OK;
+}
+
+/* A run that is still going, or was killed, has no summary. */
+static tela_status find_last_step(tela_replay *replay, tela_error *error)
+{
+    tela_path path;
+    TELA_TRY(tela_folder_path(&replay->folder, TELA_SUMMARY_FILE, &path, error));
+    json_t *summary = json_load_file(path.text, 0, NULL);
+    const char *status = json_string_value(json_object_get(summary, "status"));
+    if (status && strcmp(status, "done") == 0)
+        replay->last_step = json_integer_value(json_object_get(summary, "steps"));
+    json_decref(summary);
     return TELA_OK;
 }
 
@@ -99,6 +131,7 @@ static tela_status read_folder(tela_replay *replay, const char *path, tela_error
                 : "wait for one if the run is still going, or ");
     TELA_TRY(read_setup(replay, error));
     TELA_TRY(survey(replay, error));
+    TELA_TRY(find_last_step(replay, error));
 
     /* After the list of snapshots, so that a run that is still going has a row for each. */
     tela_path series;
@@ -162,6 +195,13 @@ tela_look tela_replay_look(const tela_replay *replay)
     return look;
 }
 
+int64_t tela_replay_steps(const tela_replay *replay)
+{
+    const bool fits = replay->last_step > 0 && replay->last_step < replay->setup.steps &&
+                      replay->last_step >= replay->steps.at[replay->steps.count - 1];
+    return fits ? replay->last_step : replay->setup.steps;
+}
+
 int tela_replay_count(const tela_replay *replay)
 {
     return (int)replay->steps.count;
@@ -180,12 +220,23 @@ static tela_status read_field(void *from, int field, tela_box box, int64_t strid
                             values, error);
 }
 
+static tela_status sample_body(void *from, const tela_skin *skin, tela_specimen *specimen,
+                               tela_error *error)
+{
+    const tela_replay *replay = from;
+    return tela_read_body(&replay->setup.outline.body, &replay->folder,
+                          replay->steps.at[replay->snapshot], skin, specimen, error);
+}
+
 tela_status tela_replay_subject(tela_replay *replay, int snapshot, tela_subject *subject,
                                 tela_error *error)
 {
     TELA_TRY(turn_to(replay, snapshot, error));
-    *subject =
-        (tela_subject){&replay->setup.outline, {read_field, replay}, tela_vtkhdf_box(replay->file)};
+    *subject = (tela_subject){&replay->setup.outline,
+                              {replay->file ? read_field : NULL, replay},
+                              replay->box,
+                              .sample = sample_body,
+                              .sampled = replay};
     return TELA_OK;
 }
 

@@ -17,6 +17,9 @@ const tela_series *tela_replay_series(const tela_replay *replay);
 /* The model's opening look, cut to what the snapshots hold. */
 tela_look tela_replay_look(const tela_replay *replay);
 
+/* Those of its setup, or fewer if the model finished early. */
+int64_t tela_replay_steps(const tela_replay *replay);
+
 int tela_replay_count(const tela_replay *replay); /* at least 1 */
 int64_t tela_replay_step(const tela_replay *replay, int snapshot);
 

@@ -170,8 +170,10 @@ void report_add_charts(const tela_report *report, const tela_series *series, tel
         tela_html_wrap(html, "<p class=\"note\">", group->note, "</p>\n");
         if (group == groups) add_event_note(config, applied, html);
         tela_text_format(html, "<div class=\"charts%s\">\n", group->small ? " small" : "");
+        tela_named_chart named;
         for (const tela_chart *chart = group->charts; chart->title; chart++)
-            add_chart(blank, chart, group->small, html);
+            for (int page = 0; tela_chart_page(chart, config, page, &named); page++)
+                add_chart(blank, &named.chart, group->small, html);
         tela_text_add(html, "</div></section>\n");
     }
     add_probes(report, blank, html);

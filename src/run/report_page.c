@@ -1,5 +1,6 @@
 /* The page from top to bottom: its heading, its sections and the facts of the run. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "formats/html.h"
@@ -37,6 +38,17 @@ static bool ends_on_its_crest(const tela_series *series, const char *name)
     return tela_series_at(series, series->rows - 1, column) - first > 0.9 * (most - first);
 }
 
+static const json_t *result_at(const json_t *results, const char *key)
+{
+    for (const char *dot = NULL; (dot = strchr(key, '.')); key = dot + 1) {
+        tela_label name;
+        (void)snprintf(name.text, sizeof name.text, "%.*s", (int)(dot - key),
+                       key); /* a model's own */
+        results = json_object_get(results, name.text);
+    }
+    return json_object_get(results, key);
+}
+
 static void add_headline(const tela_headline *headline, const json_t *result,
                          const tela_series *series, tela_text *html)
 {
@@ -51,6 +63,8 @@ static void add_headline(const tela_headline *headline, const json_t *result,
         tela_html_wrap(html, " <small>", headline->unit, "</small>");
         if (ends_on_its_crest(series, headline->peak_of))
             tela_text_add(html, " <small>or later</small>");
+    } else if (json_is_boolean(result)) {
+        tela_text_add(html, json_is_true(result) ? "yes" : "no");
     } else {
         tela_html_wrap(html, "<small>", headline->absent, "</small>");
     }
@@ -77,7 +91,15 @@ static void add_header(const tela_report *report, const report_verdicts *verdict
     const report_time_unit unit = report_time_unit_for(report->config->duration);
     tela_html_wrap(html, "<header><p class=\"kicker\">Tela · ", report->model->schema.name,
                    " model");
-    tela_text_format(html, " · %.4g %s</p>", report->config->duration / unit.seconds, unit.name);
+    const double steps = json_number_value(json_object_get(summary, "steps"));
+    if (panels->early_end && strcmp(string_of(summary, "status"), "done") == 0 &&
+        (steps + 1) * report->step_s < report->config->duration) {
+        tela_html_wrap(html, " · ", panels->early_end, " after ");
+        tela_text_format(html, "%.3g seconds</p>", steps * report->step_s);
+    } else {
+        tela_text_format(html, " · %.4g %s</p>", report->config->duration / unit.seconds,
+                         unit.name);
+    }
     tela_html_wrap(html, "<h1>", panels->title, "</h1>\n");
     if (panels->describe) {
         tela_text line = {0};
@@ -91,7 +113,7 @@ static void add_header(const tela_report *report, const report_verdicts *verdict
         const json_t *results = json_object_get(summary, "results");
         tela_text_add(html, "<dl class=\"headlines\">\n");
         for (const tela_headline *headline = panels->headlines; headline->key; headline++)
-            add_headline(headline, json_object_get(results, headline->key), series, html);
+            add_headline(headline, result_at(results, headline->key), series, html);
         tela_text_add(html, "</dl>\n");
     }
     if (report->still.data) tela_text_add(html, report->still.data);
@@ -166,6 +188,7 @@ tela_status tela_report_write(tela_report *report, const tela_series *series, co
     add_head(report, html);
     tela_text_add(html, "<body><main>\n");
     add_header(report, &verdicts, series, summary, html);
+    report_add_rosters(report, json_object_get(summary, "results"), html);
     TELA_TRY(report_add_pictures(report, html, error));
     report_add_charts(report, series, html);
     report_add_checks(&verdicts, html);

@@ -80,6 +80,7 @@ report_verdicts report_judge(const tela_checklist *list, const tela_series *seri
 
 /* Each appends its sections, or nothing if it has nothing to show. */
 tela_status report_add_pictures(const tela_report *report, tela_text *html, tela_error *error);
+void report_add_rosters(const tela_report *report, const json_t *results, tela_text *html);
 void report_add_charts(const tela_report *report, const tela_series *series, tela_text *html);
 void report_add_tally(const report_verdicts *verdicts, tela_text *html);
 void report_add_checks(const report_verdicts *verdicts, tela_text *html);

@@ -115,6 +115,15 @@ static const char checks[] =
     ".verdict.met { background: var(--good-fill); color: var(--good) }\n"
     ".verdict.missed { background: var(--bad-fill); color: var(--bad) }\n";
 
+static const char rosters[] =
+    ".roster { margin-top: .8rem; overflow-x: auto }\n"
+    ".roster table { min-width: 50%; border-collapse: collapse; font-size: .92rem;\n"
+    "  font-variant-numeric: tabular-nums; white-space: nowrap }\n"
+    ".roster th, .roster td { padding: .35rem 0 .35rem 1.8rem; text-align: right }\n"
+    ".roster th:first-child { padding-left: 0; text-align: left }\n"
+    ".roster thead th { color: var(--soft); font-size: .8rem; font-weight: 400 }\n"
+    ".roster tbody tr { border-top: 1px solid var(--rule) }\n";
+
 static const char media[] =
     "@media screen and (max-width: 56rem) {\n"
     "  .charts, .charts.small, .frames, .facts { grid-template-columns: repeat(2, 1fr) }\n"
@@ -139,5 +148,6 @@ static const char media[] =
 
 void report_add_style(tela_text *html)
 {
-    tela_text_format(html, "<style>\n%s%s%s%s%s</style>\n", colours, prose, figures, checks, media);
+    tela_text_format(html, "<style>\n%s%s%s%s%s%s</style>\n", colours, prose, figures, checks,
+                     rosters, media);
 }

@@ -94,10 +94,12 @@ static tela_status sync_the_rest(tela_run_state *run, tela_error *error)
     if (run->saved_at <= run->outcome.resumed_at)
         TELA_TRY(tela_inputs_sync(run->inputs, &run->folder, error));
     const json_t *records = run->outcome.snapshots;
-    for (; run->synced_snapshots < json_array_size(records); run->synced_snapshots++) {
-        const char *file = tela_snapshot_file(json_array_get(records, run->synced_snapshots));
-        TELA_TRY(tela_folder_sync(&run->folder, file, error));
-    }
+    for (; run->synced_snapshots < json_array_size(records); run->synced_snapshots++)
+        for (tela_part part = 0; part < TELA_PARTS; part++) {
+            const char *file =
+                tela_snapshot_file(json_array_get(records, run->synced_snapshots), part);
+            if (file) TELA_TRY(tela_folder_sync(&run->folder, file, error));
+        }
     return tela_folder_sync(&run->folder, TELA_FIELDS_FOLDER, error);
 }
 

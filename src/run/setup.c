@@ -43,6 +43,7 @@ static int64_t steps_in(const tela_setup *setup, double interval_s)
 static tela_status plan_output(tela_setup *setup, tela_error *error)
 {
     const tela_output *output = &setup->config->output;
+    if (setup->model->body) setup->outline.body = setup->model->body(setup->config);
     const int64_t automatic = setup->outline.series_steps > 0 ? setup->outline.series_steps : 1;
     setup->series_every =
         output->series.word < 0 ? steps_in(setup, output->series.value) : automatic;
@@ -256,8 +257,7 @@ double tela_setup_disk_bytes(const tela_setup *setup)
     return report_bytes + setup->writer_bytes +
            (double)tela_setup_checkpoints(setup) * setup->outline.memory_bytes +
            (double)tela_setup_rows(setup) * setup->outline.column_count * number_bytes +
-           (double)tela_snapshot_count(plan, setup->steps) * tela_window_points(window) *
-               plan->point_bytes;
+           (double)tela_snapshot_count(plan, setup->steps) * tela_snapshot_bytes(plan, window);
 }
 
 void tela_setup_close(tela_setup *setup)

@@ -61,4 +61,17 @@ tela_status tela_sim_weigh(tela_sim *sim, tela_loads *loads, tela_error *error);
 tela_status tela_sim_extent(tela_sim *sim, tela_box *box, tela_error *error);
 tela_reader tela_sim_reader(tela_sim *sim);
 
+/* The context of a source of a body's records: a bit for each part, and the nodes that are wanted.
+ */
+typedef struct {
+    tela_sim *sim;
+    uint32_t parts;
+    tela_window window;
+} tela_showing;
+
+/* Each pours them from all ranks into rank 0's sink. The second is for a call that all ranks are
+ * already in. */
+tela_status tela_sim_exhibit(void *showing, tela_sink sink, tela_error *error);
+tela_status tela_gather_exhibit(void *showing, tela_sink sink, tela_error *error);
+
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "formats/vtkhdf.h"
+#include "run/body_files.h"
 #include "run/json.h"
 
 typedef struct {
@@ -43,20 +44,40 @@ static void add_note(tela_text *note, const tela_setup *setup, tela_window windo
     if (window.stride > 1) tela_text_format(note, ", at stride %" PRId64, window.stride);
 }
 
+/* "12.4 k nodes and the wall, cropped to output.region" */
+static void add_body_note(tela_text *note, const tela_snapshot_plan *plan)
+{
+    if (plan->nodes > 0) tela_text_format(note, "%s nodes", tela_count_label(plan->nodes).text);
+    if (plan->nodes > 0 && plan->stride > 1)
+        tela_text_format(note, " at stride %" PRId64, plan->stride);
+    if (plan->parts >> TELA_SKIN & 1)
+        tela_text_add(note, plan->nodes > 0 ? ", and the wall" : "the wall");
+    if (plan->has_region) tela_text_add(note, ", cropped to output.region");
+}
+
 static json_t *point_json(const int64_t point[3])
 {
     return json_pack("[III]", (json_int_t)point[0], (json_int_t)point[1], (json_int_t)point[2]);
 }
 
-static json_t *make_record(const tela_sim *sim, const char *file, tela_window window)
+static json_t *make_record(const tela_sim *sim, tela_window window)
 {
+    const tela_snapshot_plan *plan = &sim->setup.snapshots;
+    tela_path files[TELA_PARTS];
+    for (tela_part part = 0; part < TELA_PARTS; part++)
+        if (tela_snapshot_name(sim->done, part, &files[part], NULL) != TELA_OK) return NULL;
     tela_text note = {0};
-    add_note(&note, &sim->setup, window);
+    if (plan->parts)
+        add_body_note(&note, plan);
+    else
+        add_note(&note, &sim->setup, window);
+    const char *wall = plan->parts >> TELA_SKIN & 1 ? files[TELA_SKIN].text : NULL;
     json_t *record =
-        json_pack("{ss sI sf so so sI ss}", "file", file, "step", (json_int_t)sim->done, "time_s",
-                  (double)sim->done * sim->setup.step_s, "from", point_json(window.box.from), "to",
-                  point_json(window.box.to), "stride", (json_int_t)window.stride, "note",
-                  note.failed ? NULL : note.data);
+        json_pack("{ss ss* sI sf so so sI ss}", "file",
+                  plan->parts == 1U << TELA_SKIN ? wall : files[TELA_NODES].text, "wall", wall,
+                  "step", (json_int_t)sim->done, "time_s", (double)sim->done * sim->setup.step_s,
+                  "from", point_json(window.box.from), "to", point_json(window.box.to), "stride",
+                  (json_int_t)window.stride, "note", note.failed ? NULL : note.data);
     tela_text_free(&note);
     return record;
 }
@@ -67,14 +88,21 @@ static json_t *make_notes(const tela_setup *setup, json_t *record)
     json_t *notes =
         json_pack("{si ss ss ss}", "format_version", TELA_FORMAT_VERSION, "version", tela_version(),
                   "model", setup->model->schema.name, "length_unit", "mm");
-    if (json_object_update(notes, record) == 0 && json_object_del(notes, "file") == 0) return notes;
-    json_decref(notes);
-    return NULL;
+    if (json_object_update(notes, record) != 0) {
+        json_decref(notes);
+        return NULL;
+    }
+    (void)json_object_del(notes, "file"); /* these fail only if it is not there */
+    (void)json_object_del(notes, "wall");
+    return notes;
 }
 
-static tela_status write_image(tela_sim *sim, tela_window window, json_t *record, const char *path,
-                               tela_error *error)
+static tela_status write_image(tela_sim *sim, const tela_folder *folder, tela_window window,
+                               json_t *notes, tela_error *error)
 {
+    tela_path file, path;
+    TELA_TRY(tela_snapshot_name(sim->done, TELA_NODES, &file, error));
+    TELA_TRY(tela_folder_path(folder, file.text, &path, error));
     const tela_setup *setup = &sim->setup;
     const tela_snapshot_plan *plan = &setup->snapshots;
     const double patch_mm = 1e3 * setup->outline.lattice.spacing;
@@ -83,20 +111,20 @@ static tela_status write_image(tela_sim *sim, tela_window window, json_t *record
     tela_vtkhdf_image image = {.spacing = patch_mm * (double)window.stride,
                                .arrays = arrays,
                                .array_count = plan->field_count,
-                               .notes = make_notes(setup, record),
+                               .notes = notes,
                                .read = read_points,
                                .user = &source};
     for (int axis = 0; axis < 3; axis++) {
         image.size[axis] = tela_window_size(window, axis);
-        image.origin[axis] = patch_mm * ((double)window.box.from[axis] + 0.5);
+        image.origin[axis] = 1e3 * setup->outline.lattice.origin[axis] +
+                             patch_mm * ((double)window.box.from[axis] + 0.5);
     }
     for (int i = 0; arrays && i < plan->field_count; i++) {
         const tela_field *field = &setup->outline.fields[plan->fields[i]];
         arrays[i] = (tela_vtkhdf_array){field->name, field->unit, field->help, field->codes};
     }
-    const tela_status status = arrays && image.notes ? tela_vtkhdf_write(path, &image, error)
-                                                     : tela_out_of_memory(error, "a snapshot");
-    json_decref(image.notes);
+    const tela_status status = arrays ? tela_vtkhdf_write(path.text, &image, error)
+                                      : tela_out_of_memory(error, "a snapshot");
     free(arrays);
     return status;
 }
@@ -118,31 +146,42 @@ static time_unit series_time_unit(const tela_series *series)
 }
 
 static tela_status write_index(const tela_sim *sim, const tela_folder *folder,
-                               const json_t *records, tela_error *error)
+                               const json_t *records, tela_part part, tela_error *error)
 {
     tela_path path;
-    TELA_TRY(tela_folder_path(folder, TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_INDEX, &path, error));
+    TELA_TRY(tela_folder_path(folder, tela_snapshot_index(part), &path, error));
     const time_unit unit = series_time_unit(&sim->series);
     json_t *index = json_pack("{ss si ss s[]}", "file-series-version", "1.0", "format_version",
                               TELA_FORMAT_VERSION, "time_unit", unit.name, "files");
     bool whole = index != NULL;
     for (size_t i = 0; whole && i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);
-        const char *file = tela_snapshot_file(record);
+        const char *file = tela_snapshot_file(record, part);
+        if (!file) continue;
         const double time_s = json_real_value(json_object_get(record, "time_s"));
         json_t *entry = json_pack("{ss sf}", "name", file + strlen(TELA_FIELDS_FOLDER "/"), "time",
                                   time_s / unit.seconds);
         whole = json_array_append_new(json_object_get(index, "files"), entry) == 0;
     }
-    const tela_status status = whole ? tela_json_write(index, path.text, error)
-                                     : tela_out_of_memory(error, "the index of snapshots");
+    tela_status status = whole ? TELA_OK : tela_out_of_memory(error, "the index of snapshots");
+    if (whole && json_array_size(json_object_get(index, "files")) > 0)
+        status = tela_json_write(index, path.text, error);
     json_decref(index);
     return status;
 }
 
-const char *tela_snapshot_file(const json_t *record)
+static tela_status write_indices(const tela_sim *sim, const tela_folder *folder,
+                                 const json_t *records, tela_error *error)
 {
-    return json_string_value(json_object_get(record, "file"));
+    for (tela_part part = 0; part < TELA_PARTS; part++)
+        TELA_TRY(write_index(sim, folder, records, part, error));
+    return TELA_OK;
+}
+
+const char *tela_snapshot_file(const json_t *record, tela_part part)
+{
+    const json_t *file = json_object_get(record, "file"), *wall = json_object_get(record, "wall");
+    return json_string_value(part == TELA_SKIN ? wall : json_equal(file, wall) ? NULL : file);
 }
 
 static int64_t step_of(const json_t *record)
@@ -156,12 +195,6 @@ int64_t tela_snapshot_last_step(const json_t *records)
     return count > 0 ? step_of(json_array_get(records, count - 1)) : -1;
 }
 
-static tela_status name_file(int64_t step, tela_path *file, tela_error *error)
-{
-    return tela_path_format(file, error, TELA_FIELDS_FOLDER "/" TELA_STEP_NAME TELA_SNAPSHOT_SUFFIX,
-                            step);
-}
-
 tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t *records,
                                tela_error *error)
 {
@@ -171,30 +204,29 @@ tela_status tela_snapshot_take(tela_sim *sim, const tela_folder *folder, json_t 
     if (!plan->has_region) TELA_TRY(tela_sim_extent(sim, &extent, error));
     const tela_window window = tela_snapshot_window(plan, extent);
 
-    tela_path file, path;
     TELA_TRY(tela_folder_make(folder, TELA_FIELDS_FOLDER, error));
-    TELA_TRY(name_file(sim->done, &file, error));
-    TELA_TRY(tela_folder_path(folder, file.text, &path, error));
-
-    json_t *record = make_record(sim, file.text, window);
-    if (!record) return tela_out_of_memory(error, "a snapshot");
-    tela_status status = write_image(sim, window, record, path.text, error);
+    json_t *record = make_record(sim, window), *notes = make_notes(&sim->setup, record);
+    tela_status status = !notes        ? tela_out_of_memory(error, "a snapshot")
+                         : plan->parts ? tela_write_body(sim, folder, notes, error)
+                                       : write_image(sim, folder, window, notes, error);
+    json_decref(notes);
     if (status == TELA_OK && json_array_append(records, record) != 0)
         status = tela_out_of_memory(error, "a snapshot");
     json_decref(record);
-    return status == TELA_OK ? write_index(sim, folder, records, error) : status;
+    return status == TELA_OK ? write_indices(sim, folder, records, error) : status;
 }
 
 /* The name comes from the step, so that no checkpoint can point outside the folder. */
 static tela_status inherit(const tela_folder *source, const tela_folder *folder,
-                           const json_t *record, bool *found, tela_error *error)
+                           const json_t *record, tela_part part, bool *found, tela_error *error)
 {
+    const char *listed = tela_snapshot_file(record, part);
+    if (!listed) return TELA_OK;
     tela_path file, from, to;
-    TELA_TRY(name_file(step_of(record), &file, error));
+    TELA_TRY(tela_snapshot_name(step_of(record), part, &file, error));
     TELA_TRY(tela_folder_path(source, file.text, &from, error));
     TELA_TRY(tela_folder_path(folder, file.text, &to, error));
-    const char *listed = tela_snapshot_file(record);
-    *found = listed && strcmp(listed, file.text) == 0 && access(from.text, F_OK) == 0;
+    *found = strcmp(listed, file.text) == 0 && access(from.text, F_OK) == 0;
     if (!*found || tela_file_is(from.text, to.text)) return TELA_OK;
     TELA_TRY(tela_folder_make(folder, TELA_FIELDS_FOLDER, error));
     return tela_file_copy(from.text, to.text, (tela_onlooker){0}, error);
@@ -205,8 +237,10 @@ tela_status tela_snapshots_inherit(const tela_sim *sim, const tela_folder *sourc
 {
     const size_t listed = json_array_size(records);
     for (size_t i = listed; i-- > 0;) {
-        bool found = false;
-        TELA_TRY(inherit(source, folder, json_array_get(records, i), &found, error));
+        const json_t *record = json_array_get(records, i);
+        bool found = json_is_string(json_object_get(record, "file"));
+        for (tela_part part = 0; found && part < TELA_PARTS; part++)
+            TELA_TRY(inherit(source, folder, record, part, &found, error));
         if (!found) (void)json_array_remove(records, i); /* it is there */
     }
     const size_t left = json_array_size(records);
@@ -214,5 +248,5 @@ tela_status tela_snapshots_inherit(const tela_sim *sim, const tela_folder *sourc
         tela_warn(sim->setup.device,
                   "%zu of the %zu earlier snapshots in \"%.350s\" cannot be found", listed - left,
                   listed, source->path.text);
-    return left > 0 ? write_index(sim, folder, records, error) : TELA_OK;
+    return left > 0 ? write_indices(sim, folder, records, error) : TELA_OK;
 }

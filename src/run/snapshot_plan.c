@@ -1,11 +1,13 @@
 #include "run/snapshot_plan.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "formats/vtkhdf.h"
 #include "run/words.h"
+#include "space/specimen.h"
 
 static const double most_points = 1 << 24; /* unless the scenario gives a stride */
 
@@ -92,6 +94,58 @@ static tela_status place_region(const tela_config *config, const tela_lattice *l
     return TELA_OK;
 }
 
+/* ---- A body ---- */
+
+static tela_status choose_arrays(const tela_config *config, const tela_body *body,
+                                 tela_snapshot_plan *plan, tela_error *error)
+{
+    const tela_list include = config->output.include;
+    const char *const *wanted = include.items, *names[CHAR_BIT * sizeof plan->arrays + 1] = {NULL};
+    for (int i = 0; i < body->array_count; i++) names[i] = body->arrays[i].name;
+    for (int i = 0; i < (include.count > 0 ? include.count : body->array_count); i++) {
+        int array = include.count > 0 ? 0 : i;
+        while (include.count > 0 && names[array] && strcmp(names[array], wanted[i]) != 0) array++;
+        plan->arrays |= 1U << array;
+        if (names[array]) continue;
+        tela_error cause;
+        tela_say_unknown(&cause, "field", wanted[i], names);
+        return tela_config_fail(config, "output.include", error, "%s", cause.message);
+    }
+    TELA_EACH_BIT(array, plan->arrays) {
+        const tela_column column = body->arrays[array].column;
+        plan->parts |= 1U << column.part;
+        *(column.part == TELA_NODES ? &plan->point_bytes : &plan->vertex_bytes) +=
+            (double)sizeof(float) * column.width;
+    }
+    return TELA_OK;
+}
+
+static tela_status plan_body(const tela_config *config, const tela_outline *outline,
+                             tela_snapshot_plan *plan, tela_error *error)
+{
+    const tela_body *body = &outline->body;
+    const int64_t *size = outline->lattice.size;
+    TELA_TRY(choose_arrays(config, body, plan, error));
+    if (!plan->has_region) plan->region = (tela_box){.to = {size[0], size[1], size[2]}};
+    const double inside = (double)tela_count_nodes(body->voxels, plan->region, 1);
+    if (inside == 0)
+        return tela_config_fail(config, "output.region", error,
+                                "this holds none of the %s model's nodes; its coordinates are "
+                                "those of the surface",
+                                config->schema->name);
+    if (plan->stride == 0)
+        plan->stride = tela_stride_for(body->voxels, plan->region, (int64_t)most_points);
+    if (plan->parts >> TELA_SKIN & 1)
+        plan->triangles = tela_skin_estimate(body) * inside / (double)body->voxels->nodes;
+    if (!(plan->parts >> TELA_NODES & 1)) return TELA_OK;
+    plan->nodes = (double)tela_count_nodes(body->voxels, plan->region, plan->stride);
+    if (plan->nodes > 0) return TELA_OK;
+    return tela_config_fail(config, "output.stride", error,
+                            "this passes over every node; try a smaller one");
+}
+
+/* ---- Any world ---- */
+
 tela_status tela_snapshot_plan_create(const tela_config *config, const tela_outline *outline,
                                       int64_t every, tela_snapshot_plan *plan, tela_error *error)
 {
@@ -101,7 +155,7 @@ tela_status tela_snapshot_plan_create(const tela_config *config, const tela_outl
                                  .has_region = output->region.kind != TELA_SHAPE_NONE};
     if (output->stride.word < 0) plan->stride = (int64_t)output->stride.value;
     if (plan->has_region) TELA_TRY(place_region(config, &outline->lattice, &plan->region, error));
-    return choose_fields(config, outline, plan, error);
+    return (outline->body.voxels ? plan_body : choose_fields)(config, outline, plan, error);
 }
 
 int64_t tela_snapshot_count(const tela_snapshot_plan *plan, int64_t steps)
@@ -112,7 +166,7 @@ int64_t tela_snapshot_count(const tela_snapshot_plan *plan, int64_t steps)
 
 static tela_window window_at_stride(const tela_snapshot_plan *plan, tela_box extent, int64_t stride)
 {
-    if (plan->has_region) return (tela_window){plan->region, stride};
+    if (plan->has_region || plan->parts) return (tela_window){plan->region, stride};
     /* Start on a multiple of the stride, so that a growing extent keeps sampling the same points.
      */
     for (int axis = 0; axis < 3; axis++) extent.from[axis] -= extent.from[axis] % stride;
@@ -125,6 +179,19 @@ tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent
     while (plan->stride == 0 && tela_window_points(window) > most_points)
         window = window_at_stride(plan, extent, window.stride + 1);
     return window;
+}
+
+double tela_snapshot_points(const tela_snapshot_plan *plan, tela_window window)
+{
+    return plan->parts ? plan->nodes + plan->triangles / 2 : tela_window_points(window);
+}
+
+double tela_snapshot_bytes(const tela_snapshot_plan *plan, tela_window window)
+{
+    const double point = 12, hexahedron = 37, triangle = 17;
+    if (!plan->parts) return tela_window_points(window) * plan->point_bytes;
+    return plan->nodes * (point + hexahedron + plan->point_bytes) +
+           plan->triangles * (triangle + (point + plan->vertex_bytes) / 2);
 }
 
 void tela_snapshot_plan_free(tela_snapshot_plan *plan)

@@ -15,10 +15,15 @@ typedef struct {
     int64_t every; /* steps; 0 for only the end */
     int *fields;   /* indices into the outline's */
     int field_count;
-    double point_bytes; /* of those fields together, uncompressed */
+    double point_bytes;  /* of those fields together, uncompressed */
+    double vertex_bytes; /* the same on a body's wall */
     bool has_region;
     tela_box region;
     int64_t stride; /* 0 to choose one */
+
+    /* A body has no `fields`, and always a region and a stride. */
+    uint32_t arrays, parts;  /* a bit for each of its own that is written */
+    double nodes, triangles; /* that are; the second is an estimate */
 } tela_snapshot_plan;
 
 /* Checks the scenario's `output` against the model's outline. *plan is for
@@ -30,6 +35,10 @@ int64_t tela_snapshot_count(const tela_snapshot_plan *plan, int64_t steps);
 
 /* What a snapshot holds when something has happened in the box `extent`. */
 tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent);
+
+/* How many points such a snapshot has, and about how many bytes before compression. */
+double tela_snapshot_points(const tela_snapshot_plan *plan, tela_window window);
+double tela_snapshot_bytes(const tela_snapshot_plan *plan, tela_window window);
 
 void tela_snapshot_plan_free(tela_snapshot_plan *plan);
 

@@ -13,13 +13,29 @@ tela_status tela_draw_still(tela_renderer *renderer, const tela_subject *subject
     bool complete = false;
     TELA_TRY(tela_renderer_refresh(renderer, subject, step, look, 1, INFINITY, &complete, error));
     tela_frame_notes notes = {0};
-    TELA_TRY(tela_renderer_draw(renderer, look, image, &notes, error));
+    tela_look smooth = *look;
+    smooth.smooth = true;
+    TELA_TRY(tela_renderer_draw(renderer, &smooth, image, &notes, error));
     const tela_label time = tela_time_label((double)step * step_s);
     if (image->pixels) tela_draw_legend(image, subject->outline, look, &notes, time.text);
     return TELA_OK;
 }
 
-tela_subject tela_sim_subject(const tela_sim *sim)
+static tela_status sample_body(void *sim, const tela_skin *skin, tela_specimen *specimen,
+                               tela_error *error)
+{
+    const int64_t most_nodes = 1500000; /* about as many as a picture has pixels */
+    const tela_body *body = &((const tela_sim *)sim)->setup.outline.body;
+    const tela_box box = tela_span_box(((const tela_sim *)sim)->partition.lattice);
+    const int64_t stride = tela_stride_for(body->voxels, box, most_nodes);
+    tela_showing wanted = {sim, 1U << TELA_NODES | 1U << TELA_SKIN, {box, stride}};
+    if (!specimen) return tela_gather_exhibit(&wanted, (tela_sink){0}, error);
+    TELA_TRY(tela_specimen_lay_out(specimen, body, skin, box, stride, error));
+    return tela_specimen_fill(specimen, body, skin, (tela_source){tela_gather_exhibit, &wanted},
+                              error);
+}
+
+tela_subject tela_sim_subject(tela_sim *sim)
 {
     const tela_setup *setup = &sim->setup;
     return (tela_subject){.outline = &setup->outline,
@@ -27,7 +43,9 @@ tela_subject tela_sim_subject(const tela_sim *sim)
                           .box = tela_span_box(tela_own_box(&sim->partition)),
                           .model = setup->model,
                           .state = sim->state,
-                          .device = setup->device};
+                          .device = setup->device,
+                          .sample = sample_body,
+                          .sampled = sim};
 }
 
 tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error)

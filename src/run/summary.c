@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "run/folder.h"
+#include "run/snapshot.h"
 #include "run/words.h"
 
 static const char *status_name(tela_status status)
@@ -121,14 +122,18 @@ static void add_snapshots(tela_text *text, const json_t *records, const char *fo
     if (count == 0) return;
     const json_t *last = json_array_get(records, count - 1);
     const char *note = json_string_value(json_object_get(last, "note"));
+    const char *before = count == 1 ? "Snapshot:" : "Snapshots:";
+    for (tela_part part = 0; part < TELA_PARTS; part++) {
+        const char *file = tela_snapshot_file(last, part);
+        if (!file) continue;
+        tela_text_format(text, "%s %s/%s", before, folder,
+                         count == 1 ? file : tela_snapshot_index(part));
+        before = " and";
+    }
     if (count == 1)
-        tela_text_format(text, "Snapshot: %s/%s (%s)\n", folder,
-                         json_string_value(json_object_get(last, "file")), note);
+        tela_text_format(text, " (%s)\n", note);
     else
-        tela_text_format(text,
-                         "Snapshots: %s/" TELA_FIELDS_FOLDER "/" TELA_SNAPSHOT_INDEX
-                         " (%zu; the last has %s)\n",
-                         folder, count, note);
+        tela_text_format(text, " (%zu; the last has %s)\n", count, note);
 }
 
 tela_status tela_summary_text(const tela_sim *sim, const tela_outcome *outcome, const char *folder,

@@ -90,6 +90,7 @@ static tela_status post_run(viewing *self, const char *folder, tela_error *error
         board->next_step = tela_replay_step(self->replay, i);
         TELA_TRY(TELA_APPEND(&board->moments, board->next_step, "the snapshots", error));
     }
+    board->steps = tela_replay_steps(self->replay);
     TELA_TRY(tela_board_add_run(board, folder, 0, error));
     return tela_board_post_rows(board, series, series->rows, error);
 }

@@ -4,7 +4,7 @@
 
 #include "device/kernels.h"
 #include "view/appraisal.h"
-#include "view/rays.h"
+#include "view/body_rays.h"
 
 typedef struct {
     TELA_KERNEL(range, tela_ranging);
@@ -15,6 +15,13 @@ typedef struct {
     TELA_KERNEL(list_balls, tela_listing);
     TELA_KERNEL(splat, tela_casting);
     TELA_KERNEL(cast, tela_casting);
+
+    TELA_KERNEL(trace, tela_tracing);
+    TELA_KERNEL(project, tela_sketching);
+    TELA_KERNEL(sketch_facets, tela_sketching);
+    TELA_KERNEL(sketch_lines, tela_sketching);
+    TELA_KERNEL(shade, tela_sketching);
+    TELA_KERNEL(gauge, tela_gauging);
 } tela_view_kernels;
 
 TELA_DECLARE_KERNELS(tela_view_kernels, tela_view_kernels);
@@ -29,6 +36,14 @@ TELA_DECLARE_KERNELS(tela_view_kernels, tela_view_kernels);
     TELA_LOOP(list_balls, tela_listing, 512, tela_list_row)                                      \
     TELA_LOOP(splat, tela_casting, 8192, tela_splat_ball)                                        \
     TELA_LOOP(cast, tela_casting, 2048, tela_cast_pixel)                                         \
-    const tela_view_kernels name = {range, test, feel, stain, mark_bricks, list_balls, splat, cast};
+    TELA_LOOP(trace, tela_tracing, 4, tela_trace_line)                                           \
+    TELA_LOOP(project, tela_sketching, 16384, tela_project_vertex)                               \
+    TELA_LOOP(sketch_facets, tela_sketching, 1024, tela_sketch_facet)                            \
+    TELA_LOOP(sketch_lines, tela_sketching, 2048, tela_sketch_line)                              \
+    TELA_LOOP(shade, tela_sketching, 2048, tela_shade_pixel)                                     \
+    TELA_LOOP(gauge, tela_gauging, 32, tela_gauge_spot)                                          \
+    const tela_view_kernels name = {range,         test,         feel,  stain, mark_bricks,      \
+                                    list_balls,    splat,        cast,  trace, project,          \
+                                    sketch_facets, sketch_lines, shade, gauge};
 
 #endif

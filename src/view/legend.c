@@ -188,7 +188,7 @@ static int list_entries(const tela_outline *outline, const tela_look *look, entr
         for (int i = 0; i < look->layer_count && i < outline->field_count; i++) {
             const tela_layer *layer = &look->layers[i];
             const tela_field *field = &outline->fields[i];
-            if (!layer->shown || (layer->draw != TELA_DRAW_VOLUME) != keys) continue;
+            if (!tela_is_in_picture(look, i) || tela_draws_codes(layer->draw) != keys) continue;
             if (!keys) entries[count++] = (entry){field, i, COLOUR_BAR};
             for (int code = 0; keys && field->codes && code < TELA_MOST_CODES && field->codes[code];
                  code++)

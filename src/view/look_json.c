@@ -10,7 +10,8 @@
 /* These keep the renderer's floats finite. */
 static const double LONGEST = 1e9, LEAST_SPAN = 0.01, LARGEST_AMOUNT = 1e30, MOST_RELIEF = 10;
 
-static const char *const drawings[] = {"volume", "solid", "cells", NULL};
+static const char *const drawings[] = {"volume", "solid",   "cells", "wall",
+                                       "lines",  "section", NULL};
 static const char *const themes[] = {"dark", "light", NULL};
 
 static int code_count(const tela_field *field)
@@ -25,6 +26,15 @@ static int code_count(const tela_field *field)
 json_t *tela_colour_to_json(tela_colour colour)
 {
     return json_sprintf("#%06x", (unsigned)colour);
+}
+
+json_t *tela_drawings_to_json(const tela_outline *outline, int field)
+{
+    json_t *names = json_array();
+    for (tela_drawing draw = 0; drawings[draw]; draw++)
+        if (tela_can_draw(outline, field, draw))
+            names = tela_json_appended(names, json_string(drawings[draw]));
+    return names;
 }
 
 static json_t *codes_json(const tela_layer *layer, const tela_field *field)
@@ -189,21 +199,35 @@ static tela_status read_codes(const json_t *json, const tela_field *field, tela_
     return TELA_OK;
 }
 
-static tela_status read_layer(const json_t *json, const tela_field *field, tela_layer *layer,
-                              tela_error *error)
+static tela_status read_drawing(const json_t *json, const tela_outline *outline, int field,
+                                tela_layer *layer, tela_error *error)
 {
-    int draw = (int)layer->draw;
+    const tela_drawing before = layer->draw;
+    int draw = (int)before;
     TELA_TRY(tela_member_word(json, "draw", drawings, &draw, error));
+    TELA_TRY(tela_member_truth(json, "shown", &layer->shown, error));
     layer->draw = (tela_drawing)draw;
-    if (draw != TELA_DRAW_VOLUME && !field->codes)
+    if (tela_can_draw(outline, field, layer->draw) || (layer->draw == before && !layer->shown))
+        return TELA_OK;
+    if (!outline->body.voxels && tela_draws_codes(layer->draw))
         return tela_fail(error, TELA_BAD_INPUT, "draw: \"%s\" is for codes; try \"volume\"",
                          drawings[draw]);
-    TELA_TRY(tela_member_truth(json, "shown", &layer->shown, error));
+    if (!tela_can_draw(outline, field, before))
+        return tela_fail(error, TELA_BAD_INPUT, "this field is never drawn; leave it out");
+    return tela_fail(error, TELA_BAD_INPUT, "draw: \"%s\" is not for this field; try \"%s\"",
+                     drawings[draw], drawings[before]);
+}
+
+static tela_status read_layer(const json_t *json, const tela_outline *outline, int index,
+                              tela_layer *layer, tela_error *error)
+{
+    const tela_field *field = &outline->fields[index];
+    TELA_TRY(read_drawing(json, outline, index, layer, error));
     TELA_TRY(tela_member_number(json, "opacity", 0, 1, &layer->opacity, error));
     TELA_TRY(read_paint(json, layer, error));
     TELA_TRY(read_limit(json, "low", &layer->low, error));
     TELA_TRY(read_limit(json, "high", &layer->high, error));
-    if (draw == TELA_DRAW_VOLUME && layer->low >= layer->high)
+    if (!tela_draws_codes(layer->draw) && layer->low >= layer->high)
         return tela_fail(error, TELA_BAD_INPUT, "low must be less than high");
     TELA_TRY(tela_member_truth(json, "log", &layer->log, error));
     return within("codes", read_codes(json_object_get(json, "codes"), field, layer, error), error);
@@ -225,8 +249,7 @@ static tela_status read_layers(const json_t *json, const tela_outline *outline, 
         TELA_TRY(tela_member_word(layer, "field", names, &field, error));
         if (field < 0) return tela_fail(error, TELA_BAD_INPUT, "each needs a field");
         TELA_TRY(within(names[field],
-                        read_layer(layer, &outline->fields[field], &look->layers[field], error),
-                        error));
+                        read_layer(layer, outline, field, &look->layers[field], error), error));
     }
     return TELA_OK;
 }

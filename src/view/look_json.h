@@ -13,4 +13,7 @@ json_t *tela_colour_to_json(tela_colour colour);
 tela_status tela_look_from_json(const json_t *json, const tela_outline *outline, tela_look *look,
                                 tela_error *error);
 
+/* The names of the ways in which a field can be drawn. */
+json_t *tela_drawings_to_json(const tela_outline *outline, int field);
+
 #endif

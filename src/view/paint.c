@@ -13,13 +13,13 @@ static const double clear_span = 25;
 
 /* ---- Stains ---- */
 
-static void fit_range(const tela_layer *layer, const double found[2], double range[2])
+void tela_fit_range(const tela_layer *layer, const double found[2], double flat, double range[2])
 {
     const bool any = found[1] >= found[0];
     range[1] = !isnan(layer->high) ? layer->high : any ? found[1] : 1;
     range[0] = !isnan(layer->low) ? layer->low : any ? found[0] : 0;
     /* A field that is flat but for rounding should look flat. */
-    if (isnan(layer->high)) range[1] = fmax(range[1], range[0] + 0.05 * fabs(range[0]));
+    if (isnan(layer->high)) range[1] = fmax(range[1], range[0] + flat * fabs(range[0]));
     if (!(range[1] > range[0])) range[1] = range[0] + fmax(fabs(range[0]), 1);
     if (!layer->log) return;
     if (!(range[1] > 0)) range[1] = 1;
@@ -31,7 +31,7 @@ static void set_colour(float channels[3], tela_colour colour)
     for (int i = 0; i < 3; i++) channels[i] = (float)tela_colour_channel(colour, i);
 }
 
-static void mix_stain(const tela_layer *layer, const double range[2], tela_stain *stain)
+void tela_mix_stain(const tela_layer *layer, const double range[2], tela_stain *stain)
 {
     memset(stain, 0, sizeof *stain); /* its padding is hashed too */
     stain->kind = layer->draw == TELA_DRAW_CELLS   ? STAIN_BALLS
@@ -109,13 +109,13 @@ static tela_status mix_stains(tela_renderer *renderer, const tela_look *look,
     const tela_edition *edition = mixed->edition;
     for (int field = 0; field < look->layer_count; field++) {
         const tela_layer *layer = &look->layers[field];
-        fit_range(layer, edition->ranges[field], notes->ranges[field]);
+        tela_fit_range(layer, edition->ranges[field], 0.05, notes->ranges[field]);
         if (!layer->shown) continue;
         notes->settled &= edition->fields >> field & 1;
         if (layer->draw == TELA_DRAW_VOLUME && edition->fields >> field & 1)
             notes->reduction_error = fmax(notes->reduction_error, edition->errors[field]);
         tela_stain *stain = &renderer->stains[mixed->stain_count++];
-        mix_stain(layer, notes->ranges[field], stain);
+        tela_mix_stain(layer, notes->ranges[field], stain);
         memcpy(stain->plates, edition->plates[field], sizeof stain->plates);
         if (stain->kind == STAIN_BALLS) {
             stain->apart = cells_apart(look, layer, casting);
@@ -231,12 +231,13 @@ static tela_status splat_balls(tela_renderer *renderer, const palette *mixed, te
 
 /* ---- Rays ---- */
 
-static void aim(const tela_framing *framing, tela_casting *casting)
+void tela_aim(const tela_framing *framing, tela_casting *casting)
 {
     const tela_camera *camera = &framing->look.camera;
     const double *forward = camera->forward, *up = camera->up;
     const double pixel = camera->span / framing->whole_height;
     casting->pixel = (float)pixel;
+    set_colour(casting->background, tela_background_of(&framing->look));
     for (int axis = 0; axis < 3; axis++) {
         const int next = (axis + 1) % 3, last = (axis + 2) % 3;
         const double right = forward[next] * up[last] - forward[last] * up[next];
@@ -272,8 +273,7 @@ static tela_casting casting_for(const tela_renderer *renderer, const tela_framin
         if (tela_span_length(&casting.all_shown, axis) == 1) casting.flat_axis = axis;
     if (look->slice_axis >= 0) casting.flat_axis = look->slice_axis;
     if (renderer->lattice.to[2] == 1) casting.relief = (float)(look->relief * look->camera.span);
-    set_colour(casting.background, tela_background_of(look));
-    aim(framing, &casting);
+    tela_aim(framing, &casting);
     return casting;
 }
 

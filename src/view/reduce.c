@@ -183,6 +183,10 @@ tela_status tela_renderer_refresh(tela_renderer *renderer, const tela_subject *s
     tela_comm alone = {.ranks = 1, .node_ranks = 1},
               *comm = subject->device ? subject->device->comm : &alone;
     TELA_TRY(tela_device_enter(renderer->keeper, error));
+    if (subject->outline->body.voxels) {
+        *complete = true;
+        return tela_refresh_body(renderer, subject, comm, moment, error);
+    }
     wish wanted = {0};
     for (int i = 0; comm->rank == 0 && i < look_count; i++) {
         for (int field = 0; field < looks[i].layer_count; field++)
@@ -217,6 +221,7 @@ tela_status tela_renderer_refresh(tela_renderer *renderer, const tela_subject *s
 void tela_renderer_forget(tela_renderer *renderer)
 {
     renderer->pass = (tela_pass){0};
+    renderer->body.is_current = false;
     (void)pthread_mutex_lock(&renderer->copy_lock);
     renderer->edition.torn = true;
     (void)pthread_mutex_unlock(&renderer->copy_lock);

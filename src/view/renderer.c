@@ -42,6 +42,7 @@ void tela_renderer_destroy(tela_renderer *renderer)
     if (!renderer) return;
     tela_device_close(renderer->device);
     tela_device_close(renderer->keeper);
+    tela_free_body(&renderer->body);
     (void)pthread_mutex_destroy(&renderer->copy_lock);
     (void)pthread_mutex_destroy(&renderer->paint_lock);
     free(renderer);
@@ -55,8 +56,17 @@ int64_t tela_renderer_version(const tela_renderer *renderer)
 typedef struct {
     uint32_t *pixels;
     tela_frame_notes notes;
-    tela_place first; /* where the first pixel's ray meets what shows most */
+    tela_pick *pick; /* gets the place of what shows most in the first pixel; or NULL */
 } picture;
+
+static tela_status paint_alone(tela_renderer *renderer, const tela_framing *framing, picture *made,
+                               tela_error *error)
+{
+    if (renderer->device->comm->rank > 0) return TELA_OK;
+    TELA_TRY(tela_paint_body(renderer, framing, made->pixels, &made->notes, error));
+    return made->pick && made->pixels[0] >> 24 ? tela_gauge_body(renderer, made->pick, error)
+                                               : TELA_OK;
+}
 
 static tela_status paint_together(tela_renderer *renderer, const tela_framing *framing,
                                   picture *made, tela_error *error)
@@ -64,9 +74,11 @@ static tela_status paint_together(tela_renderer *renderer, const tela_framing *f
     tela_casting casting;
     float depth = 0;
     TELA_TRY(tela_device_enter(renderer->device, error));
+    if (framing->look.of_body) return paint_alone(renderer, framing, made, error);
     TELA_TRY(tela_paint(renderer, framing, &casting, &made->notes, error));
     TELA_TRY(tela_composite(renderer->device, &casting, made->pixels, &depth, error));
-    made->first = tela_towards(tela_origin_of(&casting, 0, 0), casting.forward, depth);
+    const tela_place first = tela_towards(tela_origin_of(&casting, 0, 0), casting.forward, depth);
+    for (int axis = 0; made->pick && axis < 3; axis++) made->pick->place[axis] = first.at[axis];
     return TELA_OK;
 }
 
@@ -98,18 +110,20 @@ tela_status tela_renderer_draw(tela_renderer *renderer, const tela_look *look, t
 }
 
 tela_status tela_renderer_pick(tela_renderer *renderer, const tela_look *look, int width,
-                               int height, double x, double y, bool *hit, int64_t point[3],
-                               tela_error *error)
+                               int height, double x, double y, tela_pick *pick, tela_error *error)
 {
     tela_framing framing = {*look, width, height, 1, 1, x - 0.5, y - 0.5};
     uint32_t pixel = 0;
-    picture made = {&pixel};
+    *pick = (tela_pick){0};
+    picture made = {&pixel, .pick = pick};
     TELA_TRY(take_turn(renderer, &framing, &made, error));
     const tela_span shown = tela_look_span(look, renderer->lattice);
-    *hit = pixel >> 24 != 0;
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] =
-            (int64_t)fmin(fmax(made.first.at[axis], shown.from[axis]), shown.to[axis] - 1);
+    pick->hit = pixel >> 24 != 0;
+    for (int axis = 0; axis < 3; axis++) {
+        pick->point[axis] =
+            (int64_t)fmin(fmax(pick->place[axis], shown.from[axis]), shown.to[axis] - 1);
+        if (!look->of_body) pick->place[axis] = (double)pick->point[axis] + 0.5;
+    }
     return TELA_OK;
 }
 

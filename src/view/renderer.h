@@ -9,6 +9,7 @@
 #include "formats/png.h"
 #include "models/look.h"
 #include "models/model.h"
+#include "space/specimen.h"
 
 /* What is drawn: a running model, or snapshots. */
 typedef struct {
@@ -19,6 +20,11 @@ typedef struct {
     const tela_model *model;
     void *state;
     tela_device *device; /* that the state is on */
+    /* A body is read with this instead, on all ranks together. Only rank 0 gives a skin and a
+     * specimen, which it lays out and fills. */
+    tela_status (*sample)(void *sampled, const tela_skin *skin, tela_specimen *specimen,
+                          tela_error *error);
+    void *sampled;
 } tela_subject;
 
 typedef struct tela_renderer tela_renderer;
@@ -59,10 +65,18 @@ typedef struct {
 tela_status tela_renderer_draw(tela_renderer *renderer, const tela_look *look, tela_image *image,
                                tela_frame_notes *notes, tela_error *error);
 
-/* The point that most shows at a pixel, on rank 0. */
+typedef struct {
+    bool hit;
+    int64_t point[3];
+    double place[3]; /* the middle of that point; or on a body, exactly where */
+    /* Only a body gives these, from its copy: by field, and NaN for one that is not there. */
+    float values[TELA_MOST_LAYERS];
+    int64_t moment;
+} tela_pick;
+
+/* What most shows at a pixel, on rank 0. */
 tela_status tela_renderer_pick(tela_renderer *renderer, const tela_look *look, int width,
-                               int height, double x, double y, bool *hit, int64_t point[3],
-                               tela_error *error);
+                               int height, double x, double y, tela_pick *pick, tela_error *error);
 
 /* Rank 0's painter leads, and the others call this to repeat its calls until it is dismissed. */
 tela_status tela_renderer_follow(tela_renderer *renderer, tela_error *error);

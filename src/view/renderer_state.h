@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "view/body_state.h"
 #include "view/kernels.h"
 #include "view/meshes.h"
 #include "view/renderer.h"
@@ -72,6 +73,8 @@ struct tela_renderer {
     int32_t *balls;
     uint32_t *pixels;
     float *depths;
+
+    tela_body_state body; /* in place of the plates, if the subject has one */
 };
 
 static inline int64_t tela_stretches(const tela_device *device, const tela_mesh *mesh)
@@ -107,9 +110,28 @@ typedef struct {
 tela_status tela_paint(tela_renderer *renderer, const tela_framing *framing, tela_casting *casting,
                        tela_frame_notes *notes, tela_error *error);
 
+/* paint.c, for a body too. The first sets the camera and the background, given `all_shown`. In the
+ * second, a range that follows the data spans at least the share `flat` of its low end. */
+void tela_aim(const tela_framing *framing, tela_casting *casting);
+void tela_fit_range(const tela_layer *layer, const double found[2], double flat, double range[2]);
+void tela_mix_stain(const tela_layer *layer, const double range[2], tela_stain *stain);
+
 /* composite.c. One round. Rank 0 gets the pixels as 0xAARRGGBB over the background, and the depth
  * of the first. */
 tela_status tela_composite(tela_device *device, const tela_casting *casting, uint32_t *pixels,
                            float *first_depth, tela_error *error);
+
+/* ---- A body ---- */
+
+/* body_keep.c. Every rank calls the first. */
+tela_status tela_refresh_body(tela_renderer *renderer, const tela_subject *subject, tela_comm *comm,
+                              int64_t moment, tela_error *error);
+void tela_free_body(tela_body_state *body);
+
+/* body_paint.c, on rank 0. The first gives pixels as tela_composite does, and the second reads what
+ * showed most in the first of them. */
+tela_status tela_paint_body(tela_renderer *renderer, const tela_framing *framing, uint32_t *pixels,
+                            tela_frame_notes *notes, tela_error *error);
+tela_status tela_gauge_body(tela_renderer *renderer, tela_pick *pick, tela_error *error);
 
 #endif

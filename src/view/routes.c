@@ -52,13 +52,14 @@ static tela_status relay(tela_site *site, tela_question question, json_t *more, 
     return status;
 }
 
-static json_t *field_json(const tela_field *field)
+static json_t *field_json(const tela_outline *outline, int index)
 {
+    const tela_field *field = &outline->fields[index];
     json_t *codes = field->codes ? json_array() : json_null();
     for (int i = 0; field->codes && field->codes[i]; i++)
         codes = tela_json_appended(codes, json_string(field->codes[i]));
-    return json_pack("{ss ss? ss? so}", "name", field->name, "unit", field->unit, "help",
-                     field->help, "codes", codes);
+    return json_pack("{ss ss? ss? so so}", "name", field->name, "unit", field->unit, "help",
+                     field->help, "codes", codes, "draws", tela_drawings_to_json(outline, index));
 }
 
 static json_t *maps_json(void)
@@ -84,11 +85,12 @@ static tela_status answer_about(tela_site *site, tela_visit *visit, tela_error *
     const tela_lattice *lattice = &outline->lattice;
     json_t *fields = json_array();
     for (int i = 0; i < outline->field_count; i++)
-        fields = tela_json_appended(fields, field_json(&outline->fields[i]));
-    json_t *more = json_pack("{s{so si sf} so so so}", "lattice", "size",
-                             tela_json_point(lattice->size), "dimensions", lattice->dimensions,
-                             "spacing_m", lattice->spacing, "fields", fields, "look",
-                             tela_look_to_json(&site->options.look, outline), "maps", maps_json());
+        fields = tela_json_appended(fields, field_json(outline, i));
+    json_t *more =
+        json_pack("{s{so si sf so} so so so}", "lattice", "size", tela_json_point(lattice->size),
+                  "dimensions", lattice->dimensions, "spacing_m", lattice->spacing, "origin_m",
+                  tela_json_vector(lattice->origin), "fields", fields, "look",
+                  tela_look_to_json(&site->options.look, outline), "maps", maps_json());
     return relay(site, TELA_ASK_ABOUT, more, visit, error);
 }
 

@@ -31,8 +31,7 @@ typedef struct {
 typedef struct {
     picture picture;
     double x, y;
-    bool hit;
-    int64_t point[3];
+    tela_pick found;
 } pick;
 
 static tela_status read_picture(tela_site *site, const json_t *request, picture *asked,
@@ -87,7 +86,7 @@ static json_t *ranges_json(const frame *drawn)
     const tela_field *fields = drawn->picture.site->options.outline->fields;
     json_t *ranges = json_object();
     for (int i = 0; i < look->layer_count; i++) {
-        if (!look->layers[i].shown) continue;
+        if (!tela_is_in_picture(look, i)) continue;
         json_t *range = json_pack("[oo]", tela_json_number(drawn->notes.ranges[i][0]),
                                   tela_json_number(drawn->notes.ranges[i][1]));
         if (json_object_set_new(ranges, fields[i].name, range) != 0) {
@@ -145,6 +144,7 @@ tela_status tela_answer_frame(tela_site *site, tela_visit *visit, tela_error *er
     TELA_TRY(read_picture(site, visit->request, &asked.picture, error));
     TELA_TRY(tela_member_truth(visit->request, "draft", &asked.draft, error));
     TELA_TRY(tela_member_word(visit->request, "format", formats, &format, error));
+    asked.picture.look.smooth = format == 1;
     tela_recent_looks_add(&site->looks, &asked.picture.look, asked.draft, tela_clock_s());
     tela_status status = tela_painter_call(site->painter, paint_frame, &asked, error);
     if (status == TELA_OK) status = deliver(&asked, format == 1, visit, error);
@@ -159,24 +159,42 @@ static tela_status paint_pick(void *context, tela_error *error)
     pick *asked = context;
     const picture *seen = &asked->picture;
     return tela_renderer_pick(seen->site->options.renderer, &seen->look, seen->image.width,
-                              seen->image.height, asked->x, asked->y, &asked->hit, asked->point,
-                              error);
+                              seen->image.height, asked->x, asked->y, &asked->found, error);
 }
 
-static tela_status reply_with_point(tela_site *site, const int64_t point[3], tela_visit *visit,
+/* A body's values are the picture's own, and the desk gives only their time. */
+static tela_status add_values(const tela_outline *outline, const tela_pick *found, json_t *reading,
+                              tela_error *error)
+{
+    json_t *values = json_object();
+    bool whole = json_object_set_new(reading, "values", values) == 0;
+    for (int field = 0; whole && field < outline->field_count && field < TELA_MOST_LAYERS; field++)
+        if (isfinite(found->values[field]))
+            whole = json_object_set_new(values, outline->fields[field].name,
+                                        json_real(found->values[field])) == 0;
+    return whole ? TELA_OK : tela_out_of_memory(error, "a point's values");
+}
+
+static tela_status reply_with_point(tela_site *site, const tela_pick *found, tela_visit *visit,
                                     tela_error *error)
 {
-    json_t *request = json_pack("{so}", "point", tela_json_point(point));
+    const tela_outline *outline = site->options.outline;
+    const bool of_body = outline->body.voxels != NULL;
+    json_t *request = of_body ? json_pack("{sI}", "moment", (json_int_t)found->moment)
+                              : json_pack("{so}", "point", tela_json_point(found->point));
     if (!request) return tela_out_of_memory(error, "a reply");
     json_t *reading = NULL;
-    const tela_status status = tela_site_ask(site, TELA_ASK_VALUES, request, &reading, error);
+    tela_status status =
+        tela_site_ask(site, of_body ? TELA_ASK_STATE : TELA_ASK_VALUES, request, &reading, error);
     json_decref(request);
+    if (status == TELA_OK && of_body) status = add_values(outline, found, reading, error);
+    if (status != TELA_OK) json_decref(reading);
     TELA_TRY(status);
     double centre_mm[3];
     for (int axis = 0; axis < 3; axis++)
         centre_mm[axis] =
-            ((double)point[axis] + 0.5) * site->options.outline->lattice.spacing * 1e3;
-    json_t *reply = json_pack("{sb so so}", "hit", true, "point", tela_json_point(point),
+            (outline->lattice.origin[axis] + found->place[axis] * outline->lattice.spacing) * 1e3;
+    json_t *reply = json_pack("{sb so so}", "hit", true, "point", tela_json_point(found->point),
                               "position_mm", tela_json_vector(centre_mm));
     const bool whole = json_object_update(reply, reading) == 0;
     json_decref(reading);
@@ -197,7 +215,7 @@ tela_status tela_answer_pick(tela_site *site, tela_visit *visit, tela_error *err
     if (isnan(asked.x) || isnan(asked.y))
         return tela_fail(error, TELA_BAD_INPUT, "give the pixel as x and y, from the top left");
     TELA_TRY(tela_painter_call(site->painter, paint_pick, &asked, error));
-    if (asked.hit) return reply_with_point(site, asked.point, visit, error);
+    if (asked.found.hit) return reply_with_point(site, &asked.found, visit, error);
     return tela_reply_json(
         visit, json_pack("{sb sn sn s{}}", "hit", false, "point", "position_mm", "values"), error);
 }

@@ -23,14 +23,11 @@ tela_status tela_renderer_draw(tela_renderer *renderer, const tela_look *look, t
 }
 
 tela_status tela_renderer_pick(tela_renderer *renderer, const tela_look *look, int width,
-                               int height, double x, double y, bool *hit, int64_t point[3],
-                               tela_error *error)
+                               int height, double x, double y, tela_pick *pick, tela_error *error)
 {
     (void)renderer, (void)look, (void)height, (void)error;
-    *hit = 2 * x < width;
-    point[0] = (int64_t)x;
-    point[1] = (int64_t)y;
-    point[2] = 3;
+    *pick = (tela_pick){
+        2 * x < width, {(int64_t)x, (int64_t)y, 3}, {floor(x) + 0.5, floor(y) + 0.5, 3.5}};
     return TELA_OK;
 }
 

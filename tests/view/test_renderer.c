@@ -100,11 +100,12 @@ static void a_pick_finds_the_cell_that_is_drawn(void **options)
     photograph(at);
     int hits = 0, cells = 0;
     for (int i = 0; i < PIXELS; i += 293) {
-        bool hit = false;
-        int64_t point[3];
+        tela_pick pick;
         const int column = i % WIDTH, row = i / WIDTH;
         assert_ok(tela_renderer_pick(at->renderer, &at->look, WIDTH, HEIGHT, column + 0.5,
-                                     row + 0.5, &hit, point, &error));
+                                     row + 0.5, &pick, &error));
+        const bool hit = pick.hit;
+        const int64_t *point = pick.point;
         assert_int_equal(hit, at->pixels[i] != tela_background_of(&at->look));
         const tela_box box = {{point[0], point[1], point[2]},
                               {point[0] + 1, point[1] + 1, point[2] + 1}};

@@ -1,6 +1,5 @@
 /* Reading the flow model's state from the host. */
 #include "models/flow/state.h"
-#include "space/harvest.h"
 #include "space/reading.h"
 
 static const char *const lumen_codes[] = {"outside", "blood", "blood at the wall", NULL};
@@ -16,6 +15,7 @@ const tela_field flow_fields[FLOW_FIELDS] = {
     [FLOW_WSS] = {"wss", "Pa", "wall shear stress, at the last sample"},
     [FLOW_TAWSS] = {"tawss", "Pa", "its mean size over the last whole period"},
     [FLOW_OSI] = {"osi", "", "oscillatory shear index, from 0 to 0.5"},
+    [FLOW_RRT] = {"rrt", "1/Pa", "relative residence time, 1 / ((1 - 2 osi) tawss)"},
 };
 
 tela_status flow_clear_findings(flow_state *flow, size_t bytes, tela_error *error)
@@ -77,35 +77,6 @@ tela_status flow_extent(void *state, tela_box *box, tela_error *error)
     const int *size = ((const flow_state *)state)->vessel->voxels.size;
     *box = (tela_box){.to = {size[0], size[1], size[2]}};
     return TELA_OK;
-}
-
-static tela_status show(const void *state, int table, int64_t first, int64_t parts, void *records,
-                        tela_error *error)
-{
-    const flow_state *flow = state;
-    const flow_batch job = {flow->world, flow_scales_of(flow), records, first};
-    if (table == FLOW_SHOWN_SAMPLES)
-        return flow->kernels->show_samples(flow->device, &job, parts, error);
-    return flow->kernels->show_packs(flow->device, &job, flow_items(flow, parts), error);
-}
-
-tela_status flow_exhibit(void *state, tela_sink sink, tela_error *error)
-{
-    const flow_state *flow = state;
-    const tela_crop nodes = {FLOW_SHOWN_NODES,
-                             sizeof(flow_shown_node),
-                             flow->world.pack_count,
-                             FLOW_PACK,
-                             show,
-                             flow},
-                    samples = {FLOW_SHOWN_SAMPLES,
-                               sizeof(flow_shown_sample),
-                               flow->world.sample_count,
-                               1,
-                               show,
-                               flow};
-    TELA_TRY(tela_harvest(flow->device, &nodes, sink, error));
-    return tela_harvest(flow->device, &samples, sink, error);
 }
 
 tela_status flow_hash(void *state, uint64_t *hash, tela_error *error)

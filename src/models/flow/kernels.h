@@ -22,7 +22,7 @@
     \
     LOOP(view_packs, flow_view, 1024, flow_view_pack) \
     LOOP(view_samples, flow_view, 8192, flow_view_sample) \
-    LOOP(show_packs, flow_batch, 512, flow_show_pack) \
+    LOOP(show_packs, flow_showing, 512, flow_show_pack) \
     LOOP(show_samples, flow_batch, 8192, flow_show_sample) \
     LOOP(save_packs, flow_batch, 1024, flow_save_pack) \
     LOOP(load_packs, flow_batch, 1024, flow_load_pack) \

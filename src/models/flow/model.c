@@ -1,5 +1,6 @@
 /* Blood in a rigid vessel, by the lattice Boltzmann method. */
 #include "models/flow/case_parts.h"
+#include "models/flow/scene.h"
 #include "models/flow/solver.h"
 
 static double step_s(const tela_config *config)
@@ -38,6 +39,8 @@ const tela_model flow_model = {
     .act = flow_act,
     .read_field = flow_read_field,
     .show_field = flow_show_field,
+    .body = flow_body,
+    .exhibit = flow_exhibit_part,
     .extent = flow_extent,
     .hash = flow_hash,
     .tables = flow_tables,
@@ -46,6 +49,8 @@ const tela_model flow_model = {
     .weigh = flow_weigh,
     .results = flow_results,
     .destroy = flow_destroy,
+    .panels = &flow_panels,
+    .scene = &flow_scene,
     .rounds_steps = true,
     .spacing_key = "lattice.spacing",
     .method_results = method_results,

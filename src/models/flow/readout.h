@@ -71,6 +71,13 @@ TELA_RULE bool flow_same_node(tela_point one, tela_point other)
     return one.x == other.x && one.y == other.y && one.z == other.z;
 }
 
+TELA_RULE float flow_wall_field(const flow_shear *shear, int field)
+{
+    if (field == FLOW_WSS) return flow_length(shear->now);
+    if (field == FLOW_RRT) return flow_residence(shear->tawss, shear->osi);
+    return field == FLOW_TAWSS ? shear->tawss : shear->osi;
+}
+
 /* A node's first sample speaks for all of them. */
 TELA_RULE void flow_view_sample(const flow_view *view, int64_t index)
 {
@@ -82,9 +89,7 @@ TELA_RULE void flow_view_sample(const flow_view *view, int64_t index)
     for (; index < view->world.sample_count && flow_same_node(samples[index].node, node); index++) {
         const flow_shear *shear = &view->world.shears[index];
         area += flow_area_of(&samples[index]);
-        sum += flow_area_of(&samples[index]) * (view->field == FLOW_WSS ? flow_length(shear->now)
-                                                : view->field == FLOW_TAWSS ? shear->tawss
-                                                                            : shear->osi);
+        sum += flow_area_of(&samples[index]) * flow_wall_field(shear, view->field);
     }
     view->window.values[point] = view->field == FLOW_LUMEN ? (float)FLOW_AT_WALL : sum / area;
 }
@@ -191,11 +196,17 @@ TELA_RULE void flow_load_shear(const flow_batch *job, int64_t index)
 
 /* ---- Snapshots ---- */
 
-TELA_RULE void flow_show_pack(const flow_batch *job, int64_t index)
+typedef struct {
+    flow_batch batch;
+    const int32_t *packs; /* that it counts */
+} flow_showing;
+
+TELA_RULE void flow_show_pack(const flow_showing *showing, int64_t index)
 {
+    const flow_batch *job = &showing->batch;
     flow_item item = flow_item_of(index);
     flow_shown_node *shown = (flow_shown_node *)job->records + item.pack * FLOW_PACK + item.lane;
-    item.pack += job->first;
+    item.pack = showing->packs[job->first + item.pack];
     flow_seen seen;
     flow_look(&job->world, item, &seen);
     for (int field = FLOW_VELOCITY; field <= FLOW_VISCOSITY; field++) {
@@ -220,10 +231,11 @@ TELA_RULE void flow_show_sample(const flow_batch *job, int64_t index)
     memcpy(shown->at, &sample->node, sizeof shown->at);
     for (int c = 0; c < 3; c++) {
         shown->position[c] = (float)shown->at[c] + 0.5F + flow_offset_of(sample, c);
-        shown->shear[c] = shear->now[c];
+        shown->values.shear[c] = shear->now[c];
     }
     shown->area = flow_area_of(sample);
-    shown->tawss = shear->tawss, shown->osi = shear->osi;
+    shown->values.wss = flow_length(shear->now);
+    shown->values.tawss = shear->tawss, shown->values.osi = shear->osi;
 }
 
 /* ---- The hash ---- */

@@ -29,7 +29,11 @@ tela_status flow_weigh(void *state, tela_loads *loads, tela_error *error);
 tela_status flow_results(void *state, json_t *results, tela_error *error);
 void flow_destroy(void *state);
 
-/* Gives what a snapshot shows of this rank, in no set order, as `save` gives its records. */
+tela_body flow_body(const tela_config *config);
+tela_status flow_exhibit_part(void *state, tela_part part, tela_box box, int64_t stride,
+                              tela_sink sink, tela_error *error);
+
+/* Gives all this rank's nodes, in no set order. */
 tela_status flow_exhibit(void *state, tela_sink sink, tela_error *error);
 
 #endif

@@ -59,7 +59,8 @@ export function resetCamera() {
 export function face(axis) {
   const { camera, zenith } = store.look;
   camera.forward = [0, 1, 2].map((i) => (i === axis ? Math.sign(camera.forward[i]) || 1 : 0));
-  camera.up = Math.abs(zenith[axis]) < 0.5 ? [...zenith] : [0, 1, 2].map((i) => +(i === (axis + 2) % 3));
+  camera.up = Math.abs(zenith[axis]) < 0.5 ? unit(zenith.map((part, i) => (i === axis ? 0 : part)))
+    : [0, 1, 2].map((i) => +(i === (axis + 2) % 3));
 }
 
 /** The point at an offset, as deep in the picture as `beside`. */

@@ -1,6 +1,6 @@
 // The model's charts, live: the current branch solid, and the others dashed.
 import { byId, make, styled, whenChanged } from "./dom.js?token={{token}}";
-import { clock, duration, number } from "./format.js?token={{token}}";
+import { clock, duration, number, roundBelow } from "./format.js?token={{token}}";
 import { MARGIN, drawPlot } from "./plot.js?token={{token}}";
 import { series, valueAt } from "./series.js?token={{token}}";
 import { on, store } from "./store.js?token={{token}}";
@@ -24,6 +24,14 @@ function linesOf(chart) {
   return lines.sort((a, b) => b.dashes.length - a.dashes.length);
 }
 
+/** A run that may end early often takes a small part of its duration, so its plots grow with it. */
+function horizon() {
+  const { duration_s: total } = store.state;
+  if (!store.about.early_end) return total;
+  const reached = Math.max(total / 100, ...series.map(({ times }) => times[times.length - 1] || 0));
+  return Math.min(roundBelow(2.5 * reached), total);
+}
+
 function figure(chart) {
   const canvas = make("canvas", { role: "img", ariaLabel: `${chart.title} against time` });
   const readings = chart.curves.map(() => make("b"));
@@ -31,7 +39,8 @@ function figure(chart) {
   let pointed = null;
   const draw = () => {
     if (!canvas.clientWidth) return;
-    const { duration_s: total, time_s: now, events } = store.state;
+    const { time_s: now, events } = store.state;
+    const total = horizon();
     const cursor = pointed === null ? now : pointed * total;
     drawPlot(canvas, { lines: linesOf(chart), logarithmic: chart.logarithmic, total, cursor,
       events: events.map((event) => event.at_s) });
@@ -77,8 +86,8 @@ export function startCharts() {
   const drawAll = () => figures.forEach(({ draw }) => draw());
   const [follow, branch] = [whenChanged(drawAll), whenChanged(listBranches)];
   on("state", () => {
-    const { run, runs, time_s: now, events } = store.state;
-    follow([run, now, events.length]);
+    const { run, runs, time_s: now, steps, events } = store.state;
+    follow([run, now, steps, events.length]);
     branch([run, runs.length]);
   });
   on("series", drawAll);

@@ -7,10 +7,14 @@ import { copy, lookChanged, on, store } from "./store.js?token={{token}}";
 const AXES = ["x", "y", "z"];
 /** Each makes one control agree with the look. */
 const updates = [];
-const place = (points) => length(points * store.about.lattice.spacing_m);
+
+function place(axis, points) {
+  const { origin_m: origin, spacing_m: spacing } = store.about.lattice;
+  return length(origin[axis] + points * spacing);
+}
 
 /** @param {{max: function(): number, get: function(): number, set: function(number): void}} model */
-function slider(caption, ariaLabel, { max, get, set, step = 1, text = place }) {
+function slider(caption, ariaLabel, { max, get, set, step = 1, text }) {
   const input = make("input.wide", { type: "range", min: 0, step, ariaLabel });
   const reading = make("small.reading");
   input.oninput = () => {
@@ -50,6 +54,7 @@ function slicing() {
     max: () => (look.slice ? lattice.size[look.slice.axis] - 1 : 0),
     get: () => (look.slice ? look.slice.at : 0),
     set: (at) => Object.assign(look.slice, { at }),
+    text: (at) => (look.slice ? place(look.slice.axis, at + 0.5) : ""),
   });
   const facing = button("Face it", () => face(look.slice.axis));
   updates.push(() => {
@@ -79,6 +84,7 @@ function cutAway() {
     slider(`${name} ${end}`, `Cut ${name} ${end}`, {
       max: () => lattice.size[axis],
       get: () => look.cut[end][axis],
+      text: (at) => place(axis, at),
       set: (at) => {
         look.cut[end][axis] = end === "from"
           ? Math.min(at, look.cut.to[axis] - 1) : Math.max(at, look.cut.from[axis] + 1);

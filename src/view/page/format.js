@@ -24,6 +24,7 @@ export function duration(seconds) {
 
 /** A reading of steady width, such as "3 d 04:30", for a run that lasts `total` seconds. */
 export function clock(seconds, total) {
+  if (total < 60) return `${seconds.toFixed(total < 0.1 ? 4 : 3)} s`;
   if (total < 3600) return duration(seconds);
   const minutes = Math.round(seconds / 60);
   const two = (count) => String(Math.floor(count)).padStart(2, "0");
@@ -32,7 +33,7 @@ export function clock(seconds, total) {
 }
 
 export const length = (metres) =>
-  metres < 0.9995e-3 ? `${number(metres * 1e6)} µm` : `${number(metres * 1e3)} mm`;
+  Math.abs(metres) < 0.9995e-3 ? `${number(Math.round(metres * 1e12) / 1e6)} µm` : `${number(metres * 1e3)} mm`;
 
 /** The largest of 1, 2 or 5 times a power of ten that does not pass `limit`. */
 export function roundBelow(limit) {

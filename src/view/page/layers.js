@@ -1,7 +1,7 @@
 // The panel that says how each field is drawn.
 import { byId, make, setting } from "./dom.js?token={{token}}";
 import { number, words } from "./format.js?token={{token}}";
-import { codeName, gradient } from "./legend.js?token={{token}}";
+import { BODY_DRAWS, codeName, gradient, hasCodes } from "./legend.js?token={{token}}";
 import { copy, fieldOf, lookChanged, on, store } from "./store.js?token={{token}}";
 
 /** A checkbox, slider or colour well that edits `owner[key]`. */
@@ -62,26 +62,59 @@ const codes = (layer) => layer.codes.map((code, i) => {
     bound("color", code, "colour", `Colour of ${name}`));
 });
 
+/** A body has one wall, one set of streamlines and one section, so a layer takes its own over. */
+function takeOver(layer) {
+  if (layer.shown && layer.draw in BODY_DRAWS) {
+    for (const other of store.look.layers) {
+      if (other !== layer && other.draw === layer.draw) other.shown = false;
+    }
+  }
+  lookChanged();
+}
+
+function drawing(layer, opacity) {
+  const { name, draws } = fieldOf(layer.field);
+  const caption = opacity.firstChild;
+  const relabel = () => { caption.textContent = layer.draw === "lines" ? "how many" : "opacity"; };
+  relabel();
+  if (!(layer.draw in BODY_DRAWS) || draws.length < 2) return [opacity];
+  const choice = make("select.wide", { ariaLabel: `Where ${name} is drawn` },
+    ...draws.map((draw) => new Option(BODY_DRAWS[draw], draw)));
+  choice.value = layer.draw;
+  choice.onchange = () => {
+    const opening = store.about.look.layers.find(({ field }) => field === name);
+    layer.draw = choice.value;
+    layer.opacity = { lines: 0.4, wall: 1, section: 1, [opening.draw]: opening.opacity }[layer.draw];
+    opacity.lastChild.value = layer.opacity;
+    relabel();
+    takeOver(layer);
+  };
+  return [setting("drawn", choice), opacity];
+}
+
 function row(layer) {
   const { name, unit, help } = fieldOf(layer.field);
-  const opacity = bound("range", layer, "opacity", `Opacity of ${name}`,
-    { min: 0, max: 1, step: 0.01, className: "wide" });
-  return make("div.layer", {}, bound("checkbox", layer, "shown", `Show ${name}`),
+  const opacity = setting("opacity", bound("range", layer, "opacity", `Opacity of ${name}`,
+    { min: 0, max: 1, step: 0.01, className: "wide" }));
+  const shown = Object.assign(bound("checkbox", layer, "shown", `Show ${name}`),
+    { onchange: () => takeOver(layer) });
+  return make("div.layer", {}, shown,
     make("details", {},
       make("summary", {},
         make("span.wide", {}, words(name), " ", make("small", {}, unit || "")), make("i.ramp")),
-      make("div.settings", {}, make("p.note", {}, help || ""), setting("opacity", opacity),
-        ...(layer.draw === "volume" ? [colouring(layer), ...range(layer)] : codes(layer)))));
+      make("div.settings", {}, make("p.note", {}, help || ""), ...drawing(layer, opacity),
+        ...(hasCodes(layer) ? codes(layer) : [colouring(layer), ...range(layer)]))));
 }
 
 /** Those that the model opens with come first, in an order that no click changes. */
-const listed = () => [true, false].flatMap((shown) =>
-  store.look.layers.filter((_, i) => store.about.look.layers[i].shown === shown));
+const listed = () => [true, false].flatMap((shown) => store.look.layers.filter((layer, i) =>
+  store.about.look.layers[i].shown === shown && fieldOf(layer.field).draws.length > 0));
 
-function paintRamps() {
+function followLook() {
   const layers = listed();
-  byId("panel-layers").querySelectorAll(".ramp").forEach((ramp, i) => {
-    ramp.style.background = gradient(layers[i]);
+  byId("panel-layers").querySelectorAll(".layer").forEach((element, i) => {
+    element.firstChild.checked = layers[i].shown;
+    element.querySelector(".ramp").style.background = gradient(layers[i]);
   });
 }
 
@@ -95,6 +128,6 @@ export function startLayers() {
   };
   byId("panel-layers").append(list, make("button.bare", { onclick }, "Reset the layers"));
   build();
-  paintRamps();
-  on("look", paintRamps);
+  followLook();
+  on("look", followLook);
 }

@@ -36,7 +36,7 @@ export function closeSpot() {
 }
 
 function describe({ position_mm: position, values, time_s: time }) {
-  const place = position.slice(0, store.about.lattice.dimensions).map((mm) => number(mm));
+  const place = position.slice(0, store.about.lattice.dimensions).map((mm) => number(mm, 4));
   setText("spot-place", `${place.join(", ")} mm`);
   const lines = Object.entries(values).map(([name, value]) => {
     const { codes, unit } = fieldOf(name);
@@ -63,7 +63,8 @@ export async function pick(x, y, focus = false) {
       return;
     }
     describe(found);
-    const centre = found.position_mm.map((mm) => mm / spacingMm());
+    const centre = found.position_mm.map((mm, axis) =>
+      (mm - 1e3 * store.about.lattice.origin_m[axis]) / spacingMm());
     spot = { centre_mm: found.position_mm, anchor: pointAt(look.camera, x, y, centre) };
     placeRing();
     if (focus) byId(acting() ? "radius" : "spot-close").focus();

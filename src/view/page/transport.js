@@ -47,6 +47,9 @@ function showState() {
   setText("play", playing() ? "Pause" : "Play");
   byId("play").disabled = status === "failed";
   byId("step").disabled = status === "failed" || status === "finished";
+  const early = store.about.early_end && steps < store.about.steps;
+  setText("ending-text", early ? `The run ${store.about.early_end} after ${duration(total)}.`
+    : "The run has finished.");
   byId("ending").hidden = status !== "finished";
   setNotice("failure", status === "failed" ? `The run failed: ${error}` : "");
   listPaces([pace, total]);
