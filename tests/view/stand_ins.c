@@ -18,7 +18,7 @@ tela_status tela_renderer_draw(tela_renderer *renderer, const tela_look *look, t
     const int count = image->width * image->height;
     (void)usleep((useconds_t)(1e-3 * renderer->pixel_ns * count));
     for (int i = 0; i < count; i++) image->pixels[i] = PAINT;
-    *notes = (tela_frame_notes){VERSION, MOMENT, !renderer->unsettled, NAN, {{1, 5}}};
+    *notes = (tela_frame_notes){VERSION, MOMENT, !renderer->unsettled, NAN, 1, {{1, 5}}};
     return TELA_OK;
 }
 
