@@ -190,7 +190,8 @@ static void a_frame_has_its_notes(void **state)
     assert_int_equal(ask(self, "/api/frame", "{\"look\":{\"camera\":{\"span\":9}}}"), 200);
     assert_int_equal(decoded_width(self), 1280);
     assert_says(self, "Tela-Frame: {\"run\":0,\"step\":12,\"time_s\":6.0,\"version\":7,");
-    assert_says(self, "\"reduction_error\":null,\"settled\":true,\"ranges\":{\"virus\":[1.0,5.0]}");
+    assert_says(self, "\"reduction_error\":null,\"cells_a_ball\":1.0,");
+    assert_says(self, "\"settled\":true,\"ranges\":{\"virus\":[1.0,5.0]}");
     assert_int_equal(tela_viewer_looks(self->viewer, looks), 1);
     assert_near(looks[0].camera.span, 9, 0);
     assert_int_equal(self->renderer.wakes, 0);
