@@ -15,7 +15,7 @@ list(TRANSFORM lung PREPEND lung/)
 set(flow case.c case_drives.c case_lumen.c case_names.c case_scales.c check.c check_places.c fork.c
   model.c params.c waveform.c)
 list(APPEND flow drive.c fields.c fit.c ghosts.c halos.c layout.c load.c measure.c probes.c results.c
-  save.c solver.c step.c viscosity.c walls.c womersley.c)
+  save.c shuttle.c solver.c step.c viscosity.c walls.c womersley.c)
 list(APPEND flow body.c panels.c scene.c)
 list(TRANSFORM flow PREPEND flow/)
 

@@ -98,8 +98,8 @@ static tela_status choose_packs(flow_state *flow, tela_window_view window, int64
         status = tela_device_fetch(flow->device, places, flow->world.places, packs * sizeof *places,
                                    error);
     for (int32_t pack = 0; status == TELA_OK && pack < flow->world.pack_count; pack++) {
-        places[pack].x = window.corner.x;
-        if (tela_view_index(&window, places[pack]) >= 0) chosen[(*count)++] = pack;
+        if (flow_may_show(&window, flow->world.directory.axis, places[pack]))
+            chosen[(*count)++] = pack;
     }
     if (status == TELA_OK)
         status = tela_device_store(flow->device, &flow->findings, chosen,

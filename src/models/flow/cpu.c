@@ -12,6 +12,12 @@ TELA_RULE int64_t total_of(tela_lane_mask lanes)
     return total;
 }
 
+/* By their bits, so that NaN is the fastest of all. */
+TELA_RULE flow_real faster(flow_real one, flow_real other)
+{
+    return flow_choose((flow_truth)other > (flow_truth)one, other, one);
+}
+
 TELA_RULE void sweep_in_form(const flow_sweeping *given, flow_form form, int64_t begin, int64_t end)
 {
     const flow_sweeping job = *given; /* which no store can now be taken to change */
@@ -21,10 +27,12 @@ TELA_RULE void sweep_in_form(const flow_sweeping *given, flow_form form, int64_t
         tela_lane_mask losses = {0}, shifts = {0};
         for (int64_t i = first; i < end && i < first + PACKS_IN_A_SUM; i++) {
             const flow_pack *pack = &job.world.packs[job.first + i];
-            const flow_swept swept = flow_step_pack(&job, form, pack, 0);
-            fastest =
-                flow_choose((flow_truth)swept.square > (flow_truth)fastest, swept.square, fastest);
-            if (flow_cut_directions(pack) == 0) continue;
+            if (flow_cut_directions(pack) == 0) {
+                fastest = faster(fastest, flow_step_pack(&job, form, pack, 0, false).square);
+                continue;
+            }
+            const flow_swept swept = flow_step_pack(&job, form, pack, 0, true);
+            fastest = faster(fastest, swept.square);
             losses += __builtin_convertvector(flow_wall_units(swept.leak.lost), tela_lane_mask);
             shifts += __builtin_convertvector(flow_wall_units(swept.leak.shifted), tela_lane_mask);
         }

@@ -19,6 +19,11 @@ static __device__ void prefetch(const void *address)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+static __device__ void prefetch_near(const void *address)
+{
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 /* ---- The sweep ---- */
 
 template <bool populations, bool half, int SWEEP_BLOCK, int BLOCKS>
@@ -35,26 +40,16 @@ static __global__ void __launch_bounds__(SWEEP_BLOCK, BLOCKS)
     const int begin = job.first + blockIdx.x * turns * at_once,
               end = min(job.first + count, begin + turns * at_once);
     int lost = 0, shifted = 0;
+    if (ahead & 4 && threadIdx.x < turns * at_once * 3 / 4 &&
+        begin + 50000 < world->pack_count - 4096)
+        prefetch((const char *)(world->packs + begin + 50000) + 64 * threadIdx.x);
     const int halted = world->circuit->halted, known = min(world->circuit->fastest, world->limit);
     for (int i = begin + threadIdx.x / FLOW_PACK; i < end; i += at_once) {
         const flow_pack pack = world->packs[i];
-        int node = 0, cut = 0;
-        if (ahead != 0) {
-            const flow_pack *later = &world->packs[min(max(i + ahead, 0), world->pack_count - 1)];
-            node = later->rows[7], cut = later->first_cut;
-            if (lane == 0) prefetch(later);
-        }
+        if (ahead & 1) prefetch_near(&world->packs[min(i + at_once, end - 1)].rows[lane]);
+        if (ahead & 2) prefetch_near(world->codes + (int64_t)pack.first_cut * FLOW_PACK + 8 * lane);
         if (halted) return;
-        const flow_swept swept = flow_step_pack(&job, form, &pack, lane);
-        if (ahead != 0) {
-            const int64_t gap = (const char *)world->now.at[1] - (const char *)world->now.at[0];
-            const char *first =
-                (const char *)world->now.at[0] + lane * gap + (int64_t)node * (half ? 2 : 4);
-            prefetch(first);
-            prefetch(lane < 2
-                         ? first + FLOW_PACK * gap
-                         : (const char *)world->codes + (int64_t)cut * FLOW_PACK + 32 * (lane & 1));
-        }
+        const flow_swept swept = flow_step_pack(&job, form, &pack, lane, true);
         if (__float_as_int(swept.square) > known)
             flow_note_speed(world, __float_as_int(swept.square));
         lost += (int)flow_wall_units(swept.leak.lost);

@@ -12,12 +12,23 @@ TELA_RULE void flow_find_stress(const flow_world *world, int64_t index)
     const flow_item item = flow_item_of(index);
     flow_seen seen;
     flow_look(world, item, &seen);
-    float *stresses = world->stresses + world->packs[item.pack].rows[FLOW_OWN_ROW] + item.lane;
-    for (int k = 0; k < FLOW_STRESSES; k++)
-        flow_store_floats(stresses + k * world->stress_plane, seen.stress[k]);
+    float *stresses =
+        flow_stresses_at(world, world->packs[item.pack].rows[FLOW_OWN_ROW]) + item.lane;
+    for (int64_t k = 0; k < FLOW_STRESSES; k++)
+        flow_store_floats(stresses + k * FLOW_PLANE, k < 2 ? seen.stretch[k] : seen.shear[k - 2]);
 }
 
-/* Nodes with no blood have no stress, and were left out of the fit. */
+TELA_RULE flow_sample flow_turned_sample(int axis, const flow_sample *sample)
+{
+    flow_sample turned = *sample;
+    turned.node = flow_turned(axis, sample->node);
+    turned.direction = (sample->direction - 1 + 6 - 2 * axis) % 6 + 1;
+    TELA_UNROLL
+    for (int c = 0; c < 3; c++) turned.fit[1 + c] = sample->fit[1 + (axis + c) % 3];
+    return turned;
+}
+
+/* The sample is turned. Nodes with no blood have no stress, and were left out of the fit. */
 TELA_RULE void flow_fit_row(const flow_world *world, const flow_sample *sample, int y, int z,
                             float stress[FLOW_STRESSES])
 {
@@ -29,17 +40,17 @@ TELA_RULE void flow_fit_row(const flow_world *world, const flow_sample *sample, 
     const tela_bucket strips = flow_strips_of(&world->directory, y, z);
     for (int i = strips.start; i < strips.start + strips.count; i++) {
         const flow_strip strip = world->directory.strips[i];
+        const float *stresses = flow_stresses_at(world, strip.first);
         const int end = tela_min(sample->node.x + 3 + (offset > 0), strip.to * FLOW_PACK);
         for (int x = tela_max(sample->node.x - 2 - (offset < 0), strip.from * FLOW_PACK); x < end;
              x++) {
             const float along = (float)(x - sample->node.x) - offset,
                         weight =
                             flow_nearness(square + along * along) * (base + sample->fit[1] * along);
-            const float *node =
-                world->stresses + (int64_t)(strip.first - strip.from) * FLOW_PACK + x;
+            const float *node = stresses + (x - strip.from * FLOW_PACK);
             TELA_UNROLL
             for (int k = 0; k < FLOW_STRESSES; k++)
-                stress[k] += weight * node[k * world->stress_plane];
+                stress[k] += weight * node[(int64_t)k * FLOW_PLANE];
         }
     }
 }
@@ -58,7 +69,8 @@ typedef struct {
 
 TELA_RULE void flow_sample_wall(const flow_sampling *job, int64_t index)
 {
-    const flow_sample sample = job->world.samples[index];
+    const flow_sample sample =
+        flow_turned_sample(job->world.directory.axis, &job->world.samples[index]);
     float stress[FLOW_STRESSES] = {0};
     for (int z = sample.node.z - 3; z <= sample.node.z + 3; z++)
         for (int y = sample.node.y - 3; y <= sample.node.y + 3; y++)

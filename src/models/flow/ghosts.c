@@ -36,7 +36,7 @@ static void choose_neighbour(const flow_state *flow, const tela_opening *shape, 
                             (outwards < 0 ? 0 : 10);
         if (cost >= best || !tela_voxels_hold(&flow->vessel->voxels, node)) continue;
         best = cost;
-        ghost->donors[0] = flow_node_at(&flow->layout.directory, node, 0);
+        ghost->donors[0] = flow_node_at(&flow->layout.directory, node);
         ghost->shares[0] = 1;
         ghost->donor_count = 1;
     }
@@ -61,7 +61,7 @@ static void choose_corners(const flow_state *flow, const tela_opening *shape, te
         double share = 1;
         for (int c = 0; c < 3; c++) share *= corner >> c & 1 ? beyond[c] : 1 - beyond[c];
         if (share < 1e-6 || !tela_voxels_hold(&flow->vessel->voxels, node)) continue;
-        ghost->donors[count] = flow_node_at(&flow->layout.directory, node, 0);
+        ghost->donors[count] = flow_node_at(&flow->layout.directory, node);
         total += shares[count++] = share;
     }
     ghost->donor_count = count;
@@ -113,14 +113,15 @@ static int compare_ghosts(const void *a, const void *b)
 static flow_gate gate_of(const flow_state *flow, const flow_opening *opening)
 {
     const tela_opening *shape = opening->shape;
+    const int axis = flow->world.directory.axis;
     const bool pulses = opening->profile == FLOW_WOMERSLEY && opening->period > 0;
-    return (flow_gate){
-        .area = shape->area / (flow->units.length * flow->units.length),
-        .normal = {(float)shape->normal[0], (float)shape->normal[1], (float)shape->normal[2]},
-        .backflow = opening->is_inlet ? 0 : (float)flow->vessel->backflow,
-        .terms = !opening->has_flow ? 0
-                 : pulses           ? FLOW_TERMS
-                                    : 1};
+    return (flow_gate){.area = shape->area / (flow->units.length * flow->units.length),
+                       .normal = {(float)shape->normal[axis], (float)shape->normal[(axis + 1) % 3],
+                                  (float)shape->normal[(axis + 2) % 3]},
+                       .backflow = opening->is_inlet ? 0 : (float)flow->vessel->backflow,
+                       .terms = !opening->has_flow ? 0
+                                : pulses           ? FLOW_TERMS
+                                                   : 1};
 }
 
 static tela_status weigh_gates(haunting *job, const flow_crossings *crossings, tela_error *error)

@@ -14,11 +14,10 @@ typedef TELA_LIST(int32_t) pack_list;
 
 static bool may_be_a_donor(const flow_case *vessel, tela_point place)
 {
-    const double at[3] = {place.x + 0.5 * FLOW_PACK, place.y, place.z};
+    const double at[3] = {place.x, place.y, place.z};
     for (int k = 0; k < vessel->opening_count; k++) {
         const tela_opening *shape = vessel->openings[k].shape;
-        const double reach =
-            shape->extent / vessel->voxels.spacing + 2 * DONOR_REACH + 0.5 * FLOW_PACK;
+        const double reach = shape->extent / vessel->voxels.spacing + 2 * DONOR_REACH + FLOW_PACK;
         double square = 0;
         for (int c = 0; c < 3; c++)
             square += pow(at[c] - flow_nodes_to(vessel, shape->centre, c), 2);
@@ -27,44 +26,39 @@ static bool may_be_a_donor(const flow_case *vessel, tela_point place)
     return false;
 }
 
-static bool is_within(const flow_state *flow, int rank, int reach, tela_point place)
+static bool touches(const flow_state *flow, tela_span span, tela_point place)
 {
+    const tela_point length =
+        flow_unturned(flow->world.directory.axis, (tela_point){FLOW_PACK, 1, 1});
     const tela_span pack = {{place.x, place.y, place.z},
-                            {place.x + FLOW_PACK, place.y + 1, place.z + 1}},
-                    shared = tela_span_overlap(tela_partition_around(flow->partition, rank, reach),
-                                               pack);
+                            {place.x + length.x, place.y + length.y, place.z + length.z}},
+                    shared = tela_span_overlap(span, pack);
     return tela_span_points(&shared) > 0;
 }
 
-static bool is_wanted(const flow_state *flow, flow_halo halo, int rank, tela_point place)
-{
-    if (halo == FLOW_STRESS_HALO) return is_within(flow, rank, FIT_REACH, place);
-    return is_within(flow, rank, PULL_REACH, place) ||
-           (is_within(flow, rank, DONOR_REACH, place) && may_be_a_donor(flow->vessel, place));
-}
-
-/* Those of rank `from` that rank `to` wants, in order of z, y and x. */
+/* The slots of those of rank `from` that rank `to` wants, in the order that both store them. */
 static tela_status list_wanted(const flow_state *flow, flow_halo halo, int from, int to,
-                               pack_list *packs, tela_bucket *listed, tela_error *error)
+                               pack_list *slots, tela_bucket *listed, tela_error *error)
 {
-    const flow_directory *directory = &flow->layout.directory;
-    const tela_span near = tela_span_overlap(flow->partition->boxes[from],
-                                             tela_partition_around(flow->partition, to, FLOW_PACK));
-    listed->start = (int32_t)packs->count;
-    for (int64_t n = 0; tela_span_length(&near, 0) > 0 && n < tela_span_rows(&near); n++) {
-        tela_point place = tela_span_point(&near, n * tela_span_length(&near, 0));
-        const tela_bucket strips = flow_strips_of(directory, place.y, place.z);
-        for (int i = strips.start; i < strips.start + strips.count; i++)
-            for (int x = directory->strips[i].from; x < directory->strips[i].to; x++) {
-                place.x = x * FLOW_PACK;
-                if (tela_span_holds(&near, place) &&
-                    flow_blood_along(&flow->vessel->voxels, place) != 0 &&
-                    is_wanted(flow, halo, to, place))
-                    TELA_TRY(TELA_APPEND(packs, flow_node_at(directory, place, 0) / FLOW_PACK,
-                                         label, error));
-            }
+    const bool state = halo == FLOW_STATE_HALO;
+    const tela_span box = flow->partition->boxes[from],
+                    near =
+                        tela_partition_around(flow->partition, to, state ? PULL_REACH : FIT_REACH),
+                    donors = tela_span_overlap(
+                        box, tela_partition_around(flow->partition, to, DONOR_REACH));
+    const int planes = flow_plane_count(flow->world.form);
+    listed->start = (int32_t)slots->count;
+    for (int64_t i = 0; tela_span_points(&donors) > 0 && i < flow->layout.near.count; i++) {
+        const flow_placed_pack *placed = &flow->layout.near.at[i];
+        if (!tela_span_holds(&box, placed->place) || !touches(flow, donors, placed->place))
+            continue;
+        const int64_t slot =
+            flow_repaged(placed->pack.rows[FLOW_OWN_ROW], planes, state ? planes : FLOW_STRESSES);
+        if (touches(flow, near, placed->place) ||
+            (state && may_be_a_donor(flow->vessel, placed->place)))
+            TELA_TRY(TELA_APPEND(slots, (int32_t)slot, label, error));
     }
-    listed->count = (int32_t)packs->count - listed->start;
+    listed->count = (int32_t)slots->count - listed->start;
     return TELA_OK;
 }
 
@@ -105,15 +99,12 @@ static int64_t plan_carrying(const flow_state *flow, flow_halo halo, tela_bucket
 {
     const flow_world *world = &flow->world;
     const bool state = halo == FLOW_STATE_HALO;
-    const int in_a_crumb =
-        (int)(sizeof(flow_crumb) / (state ? flow_value_bytes(world->form) : sizeof(float)));
-    *job =
-        (flow_carrying){.planes = state ? world->now.at[0] : world->stresses,
-                        .packs = flow->halos[halo].packs + packs.start,
-                        .plane = (state ? flow->shuttle.plane : world->stress_plane) / in_a_crumb,
-                        .count = packs.count,
-                        .crumbs = FLOW_PACK / in_a_crumb};
-    return job->count * job->crumbs * (state ? flow_plane_count(world->form) : FLOW_STRESSES);
+    const size_t pack_bytes = FLOW_PACK * (state ? flow_value_bytes(world->form) : sizeof(float));
+    *job = (flow_carrying){.pages = state ? world->now : world->stresses,
+                           .slots = flow->halos[halo].packs + packs.start,
+                           .planes = state ? flow_plane_count(world->form) : FLOW_STRESSES,
+                           .crumbs = (int)(pack_bytes / sizeof(flow_crumb))};
+    return (int64_t)packs.count * job->planes * job->crumbs;
 }
 
 tela_status flow_exchange(flow_state *flow, flow_halo halo, tela_error *error)

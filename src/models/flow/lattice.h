@@ -7,9 +7,10 @@
 
 enum { FLOW_FIRST_DIAGONAL = 7, FLOW_DIRECTIONS = 19 };
 
+/* Of any direction but rest. */
 TELA_RULE int flow_opposite(int i)
 {
-    return i == 0 ? 0 : i % 2 == 1 ? i + 1 : i - 1;
+    return ((i - 1) ^ 1) + 1;
 }
 
 /* That a direction runs along or, for a diagonal, across. */

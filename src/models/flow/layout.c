@@ -1,4 +1,4 @@
-/* Which packs a rank stores, the order that it sweeps them in, and the memory for them. */
+/* Which packs a rank stores, and where. */
 #include <stdlib.h>
 
 #include "models/flow/state.h"
@@ -6,265 +6,247 @@
 static const char *const label = "the blood's nodes";
 
 /* The first is in nodes, and is as far as any loop looks. The second is in packs, at each end of a
- * plane, for loads that run past a strip. */
+ * page, for loads that run past a strip. */
 enum { HALO_REACH = FLOW_PACK, MARGIN = 2 };
 
-static tela_bucket segments_of(const tela_voxels *voxels, int y, int z)
+/* Each time that a row leaves the vessel it wastes most of a pack, and brings walls into another.
+ * So rows run along the axis that the vessel casts the least shadow on. */
+int flow_axis_for(const tela_lumen *lumen)
 {
-    const int32_t *row = voxels->rows + (int64_t)z * voxels->size[1] + y;
-    return (tela_bucket){row[0], row[1] - row[0]};
+    double shadows[3] = {0};
+    for (int64_t i = 0; i < lumen->surface.triangles.count; i++) {
+        const int32_t *corners = lumen->surface.triangles.at[i].corners;
+        const double *p = lumen->surface.vertices.at[corners[0]].at,
+                     *q = lumen->surface.vertices.at[corners[1]].at,
+                     *r = lumen->surface.vertices.at[corners[2]].at;
+        for (int c = 0; c < 3; c++) {
+            const int a = (c + 1) % 3, b = (c + 2) % 3;
+            shadows[c] += fabs((q[a] - p[a]) * (r[b] - p[b]) - (q[b] - p[b]) * (r[a] - p[a]));
+        }
+    }
+    int axis = 0;
+    for (int c = 1; c < 3; c++)
+        if (shadows[c] < 0.95 * shadows[axis]) axis = c; /* so that rounding never decides */
+    return axis;
 }
 
-/* A bit for each of a pack's nodes. */
-uint32_t flow_blood_along(const tela_voxels *voxels, tela_point first)
+/* ---- Finding the packs ---- */
+
+/* `lanes` has room for a row of the lattice, and is left as zeros. */
+static tela_status add_packs(flow_state *flow, tela_span rows, uint8_t *lanes, tela_error *error)
 {
-    if ((unsigned)first.y >= (unsigned)voxels->size[1] ||
-        (unsigned)first.z >= (unsigned)voxels->size[2])
-        return 0;
-    const tela_bucket row = segments_of(voxels, first.y, first.z);
-    uint32_t blood = 0;
-    for (int i = row.start; i < row.start + row.count; i++) {
-        const tela_segment segment = voxels->segments.at[i];
-        blood |= ((1U << tela_clamp(segment.to - first.x, 0, FLOW_PACK)) - 1) &
-                 -(1U << tela_clamp(segment.from - first.x, 0, FLOW_PACK));
+    const tela_voxels *voxels = &flow->vessel->voxels;
+    const int axis = flow->world.directory.axis;
+    tela_segment used = {INT32_MAX, 0};
+    for (int z = rows.from[2]; z < rows.to[2]; z++)
+        for (int y = rows.from[1]; y < rows.to[1]; y++) {
+            const tela_bucket row = flow_segments_of(voxels, y, z);
+            for (int i = row.start; i < row.start + row.count; i++) {
+                const int from = tela_max(voxels->segments.at[i].from, rows.from[0]),
+                          to = tela_min(voxels->segments.at[i].to, rows.to[0]);
+                used = (tela_segment){tela_min(used.from, from - from % FLOW_PACK),
+                                      tela_max(used.to, to)};
+                for (int x = from; x < to; x++) {
+                    const int lane = flow_lane_of(axis, (tela_point){x, y, z});
+                    lanes[axis == 0 ? x - lane : x] |= (uint8_t)(1 << lane);
+                }
+            }
+        }
+    for (int x = used.from; x < used.to; x++) {
+        if (lanes[x] == 0) continue;
+        const flow_placed_pack placed = {
+            {.cuts = (uint32_t)lanes[x] << FLOW_BLOOD_SHIFT, .first_return = -1},
+            {x, rows.from[1], rows.from[2]}};
+        lanes[x] = 0;
+        TELA_TRY(TELA_APPEND(&flow->layout.near, placed, label, error));
     }
-    return blood;
+    return TELA_OK;
+}
+
+static tela_status find_packs(flow_state *flow, tela_span window, tela_error *error)
+{
+    const int axis = flow->world.directory.axis, wide = axis == 1 ? FLOW_PACK : 1,
+              high = axis == 2 ? FLOW_PACK : 1;
+    uint8_t *lanes = calloc((size_t)flow->vessel->voxels.size[0], 1);
+    tela_status status = lanes ? TELA_OK : tela_out_of_memory(error, label);
+    for (int z = window.from[2]; z < window.to[2]; z += high)
+        for (int y = window.from[1]; status == TELA_OK && y < window.to[1]; y += wide) {
+            const tela_span rows = {{window.from[0], y, z}, {window.to[0], y + wide, z + high}};
+            status = add_packs(flow, tela_span_overlap(rows, window), lanes, error);
+        }
+    free(lanes);
+    return status;
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const int64_t one = ((const flow_placed_pack *)a)->rank,
+                  other = ((const flow_placed_pack *)b)->rank;
+    return (one > other) - (one < other);
+}
+
+static void sort_packs(flow_packs *packs)
+{
+    if (packs->count > 0) qsort(packs->at, (size_t)packs->count, sizeof *packs->at, compare_ranks);
 }
 
 /* ---- The directory ---- */
 
-/* A gap of one pack is stored too, since a pack beside it may need those on both sides. */
-static tela_status add_strips(flow_layout *layout, const tela_voxels *voxels, int y, int z,
-                              tela_error *error)
+/* A strip lies within one page. */
+static tela_status place_strip(const flow_state *flow, flow_strip *strip, int64_t *stored,
+                               tela_error *error)
 {
-    const tela_span *window = &layout->directory.window;
-    const tela_bucket row = segments_of(voxels, y, z);
-    const int64_t before = layout->strips.count;
-    for (int i = row.start; i < row.start + row.count; i++) {
-        const int from = tela_max(voxels->segments.at[i].from, window->from[0]),
-                  to = tela_min(voxels->segments.at[i].to, window->to[0]);
-        if (from >= to) continue;
-        const flow_strip strip = {from / FLOW_PACK, (to + FLOW_PACK - 1) / FLOW_PACK,
-                                  layout->stored};
-        if (layout->strips.count == before ||
-            strip.from > layout->strips.at[layout->strips.count - 1].to + 1)
-            TELA_TRY(TELA_APPEND(&layout->strips, strip, label, error));
-        flow_strip *last = &layout->strips.at[layout->strips.count - 1];
-        last->to = strip.to;
-        if (last->to - last->from > INT32_MAX / FLOW_PACK - 2 * MARGIN - last->first)
-            return tela_fail(error, TELA_NO_MEMORY,
-                             "a rank holds at most 2,000 million nodes; use more ranks, or a wider "
-                             "lattice.spacing");
-        layout->stored = last->first + last->to - last->from;
-    }
+    const int length = strip->to - strip->from, planes = flow_plane_count(flow->world.form);
+    if (length > FLOW_PAGE - 2 * MARGIN)
+        return tela_config_fail(
+            flow->config, "lattice.spacing", error,
+            "a straight stretch of the vessel may be at most %d nodes long; try a wider spacing",
+            (FLOW_PAGE - 2 * MARGIN - 2) * FLOW_PACK);
+    if (*stored % FLOW_PAGE + length > FLOW_PAGE - MARGIN)
+        *stored += FLOW_PAGE - *stored % FLOW_PAGE + MARGIN;
+    if ((*stored + FLOW_PAGE) * planes > INT32_MAX)
+        return tela_fail(
+            error, TELA_NO_MEMORY,
+            "a rank holds at most %d million nodes; use more ranks, or a wider lattice.spacing",
+            INT32_MAX / planes / (1000000 / FLOW_PACK));
+    strip->first = (int32_t)flow_repaged(*stored, 1, planes);
+    *stored += length;
     return TELA_OK;
 }
 
-static tela_status make_directory(flow_state *flow, tela_error *error)
+/* A gap of one pack is stored too, since a pack beside it may need those on both sides. */
+static tela_status list_strips(flow_state *flow, tela_error *error)
 {
     flow_layout *layout = &flow->layout;
     flow_directory *directory = &layout->directory;
-    directory->window = tela_partition_around(flow->partition, flow->partition->rank, HALO_REACH);
-    const tela_span *window = &directory->window;
-    const size_t row_bytes = (size_t)(tela_span_rows(window) + 1) * sizeof *directory->rows;
-    int32_t *row = directory->rows = malloc(row_bytes);
-    if (!row) return tela_out_of_memory(error, label);
-    layout->stored = MARGIN;
-    *row = 0;
-    for (int z = window->from[2]; z < window->to[2]; z++)
-        for (int y = window->from[1]; y < window->to[1]; y++) {
-            TELA_TRY(add_strips(layout, &flow->vessel->voxels, y, z, error));
-            *++row = (int32_t)layout->strips.count;
-        }
-    layout->stored += MARGIN;
+    const int64_t width = tela_span_length(&directory->window, 0);
+    for (int64_t i = 0; i < layout->near.count; i++) {
+        const flow_placed_pack *pack = &layout->near.at[i];
+        const int x = flow_turned(directory->axis, pack->place).x / FLOW_PACK;
+        const bool goes_on = i > 0 && pack[-1].rank / width == pack->rank / width &&
+                             pack->rank - pack[-1].rank <= 2 * (int64_t)FLOW_PACK;
+        if (!goes_on) TELA_TRY(TELA_APPEND(&layout->strips, (flow_strip){x}, label, error));
+        layout->strips.at[layout->strips.count - 1].to = x + 1;
+        directory->rows[pack->rank / width + 1] += !goes_on;
+    }
+    for (int64_t row = 0; row < tela_span_rows(&directory->window); row++)
+        directory->rows[row + 1] += directory->rows[row];
+    int64_t stored = MARGIN;
+    for (int64_t i = 0; i < layout->strips.count; i++)
+        TELA_TRY(place_strip(flow, &layout->strips.at[i], &stored, error));
+    layout->pages = stored / FLOW_PAGE + 1;
     directory->strips = layout->strips.at;
+    return TELA_OK;
+}
 
-    flow_directory *copy = &flow->world.directory;
-    copy->window = *window;
-    TELA_TRY(
-        tela_device_store(flow->device, &copy->rows, directory->rows, row_bytes, label, error));
+static tela_status make_directory(flow_state *flow, tela_span window, tela_error *error)
+{
+    flow_layout *layout = &flow->layout;
+    flow_directory *directory = &layout->directory, *copy = &flow->world.directory;
+    directory->axis = copy->axis;
+    for (int c = 0; c < 3; c++) {
+        directory->window.from[c] = window.from[(copy->axis + c) % 3];
+        directory->window.to[c] = window.to[(copy->axis + c) % 3];
+    }
+    for (int64_t i = 0; i < layout->near.count; i++)
+        layout->near.at[i].rank =
+            tela_span_index(&directory->window, flow_turned(copy->axis, layout->near.at[i].place));
+    sort_packs(&layout->near);
+    const size_t rows = (size_t)tela_span_rows(&directory->window) + 1;
+    directory->rows = calloc(rows, sizeof *directory->rows);
+    if (!directory->rows) return tela_out_of_memory(error, label);
+    TELA_TRY(list_strips(flow, error));
+
+    copy->window = directory->window;
+    TELA_TRY(tela_device_store(flow->device, &copy->rows, directory->rows,
+                               rows * sizeof *directory->rows, label, error));
     return tela_device_store(flow->device, &copy->strips, directory->strips,
                              (size_t)layout->strips.count * sizeof(flow_strip), label, error);
 }
 
-int32_t flow_own_pack(const flow_layout *layout, tela_point node)
+/* ---- This rank's own ---- */
+
+static int32_t *owner_of(const flow_state *flow, int32_t slot)
 {
-    const int32_t stored = flow_node_at(&layout->directory, node, 0);
-    return stored < 0 ? -1 : layout->owned[stored / FLOW_PACK];
+    return &flow->layout.owned[flow_repaged(slot, flow_plane_count(flow->world.form), 1)];
 }
 
-/* ---- Packs ---- */
-
-static flow_pack pack_at(const flow_directory *directory, tela_point place, uint32_t blood)
+int32_t flow_own_pack(const flow_state *flow, tela_point node)
 {
-    flow_pack pack = {.cuts = blood << FLOW_BLOOD_SHIFT, .first_return = -1};
-    const int32_t own = flow_node_at(directory, place, 0);
-    for (int row = 0; row < TELA_COUNT(pack.rows); row++) {
-        const int32_t beside = flow_node_at(
-            directory, (tela_point){place.x, place.y + row % 3 - 1, place.z + row / 3 - 1}, 1);
-        pack.rows[row] = beside < 0 ? own : beside;
+    const int32_t slot = flow_slot_at(&flow->layout.directory, node, 0);
+    return slot < 0 ? -1 : *owner_of(flow, slot);
+}
+
+static void find_rows(const flow_directory *directory, flow_placed_pack *placed)
+{
+    const int32_t own = flow_slot_at(directory, placed->place, 0);
+    for (int row = 0; row < TELA_COUNT(placed->pack.rows); row++) {
+        const tela_point step =
+            flow_unturned(directory->axis, (tela_point){0, row % 3 - 1, row / 3 - 1});
+        const int32_t beside = flow_slot_at(directory, tela_point_plus(placed->place, step), 1);
+        placed->pack.rows[row] = beside < 0 ? own : beside;
     }
-    return pack;
 }
 
-static tela_status add_packs(flow_state *flow, int y, int z, tela_error *error)
+static void number_packs(flow_state *flow)
 {
-    flow_layout *layout = &flow->layout;
-    const tela_span own = tela_own_box(flow->partition);
-    const tela_bucket strips = flow_strips_of(&layout->directory, y, z);
-    for (int i = strips.start; i < strips.start + strips.count; i++)
-        for (int x = layout->strips.at[i].from; x < layout->strips.at[i].to; x++) {
-            const tela_point place = {x * FLOW_PACK, y, z};
-            const uint32_t blood = flow_blood_along(&flow->vessel->voxels, place);
-            if (blood == 0 || !tela_span_holds(&own, place)) continue;
-            const flow_placed_pack placed = {pack_at(&layout->directory, place, blood), place};
-            TELA_TRY(TELA_APPEND(&layout->packs, placed, label, error));
-        }
-    return TELA_OK;
-}
-
-/* A GPU's block takes packs from a few rows that lie side by side both ways, so that most of what
- * it pulls is in its own cache. A CPU's cache holds whole layers. */
-static int bundle_side(const tela_device *device)
-{
-    if (getenv("FB")) return atoi(getenv("FB"));
-    return device->kind == TELA_DEVICE_CUDA ? 4 : 1;
-}
-
-static tela_status list_packs(flow_state *flow, tela_error *error)
-{
-    const tela_span own = tela_own_box(flow->partition);
-    const int side = bundle_side(flow->device);
-    for (int z = own.from[2]; z < own.to[2]; z += side)
-        for (int y = own.from[1]; y < own.to[1]; y++)
-            for (int layer = z; layer < z + side; layer++)
-                TELA_TRY(add_packs(flow, y, layer, error));
-    return TELA_OK;
+    const flow_packs *own = &flow->layout.own;
+    flow->world.pack_count = (int32_t)own->count;
+    for (int32_t i = 0; i < own->count; i++)
+        *owner_of(flow, own->at[i].pack.rows[FLOW_OWN_ROW]) = i;
 }
 
 tela_status flow_lay_out(flow_state *flow, tela_error *error)
 {
     flow_layout *layout = &flow->layout;
-    TELA_TRY(make_directory(flow, error));
-    TELA_TRY(list_packs(flow, error));
-    layout->owned = malloc((size_t)layout->stored * sizeof *layout->owned);
+    const tela_span own = tela_own_box(flow->partition),
+                    window =
+                        tela_partition_around(flow->partition, flow->partition->rank, HALO_REACH);
+    TELA_TRY(find_packs(flow, window, error));
+    TELA_TRY(make_directory(flow, window, error));
+    int64_t others = 0;
+    for (int64_t i = 0; i < layout->near.count; i++) {
+        flow_placed_pack placed = layout->near.at[i];
+        find_rows(&layout->directory, &placed);
+        if (tela_span_holds(&own, placed.place))
+            TELA_TRY(TELA_APPEND(&layout->own, placed, label, error));
+        if (flow->partition->ranks > 1) layout->near.at[others++] = placed;
+    }
+    layout->near.count = others;
+    const size_t bytes = (size_t)layout->pages * FLOW_PAGE * sizeof *layout->owned;
+    layout->owned = malloc(bytes);
     if (!layout->owned) return tela_out_of_memory(error, label);
-    memset(layout->owned, 0xff, (size_t)layout->stored * sizeof *layout->owned);
-    flow->world.pack_count = (int32_t)layout->packs.count;
-    for (int32_t i = 0; i < flow->world.pack_count; i++)
-        layout->owned[layout->packs.at[i].pack.rows[FLOW_OWN_ROW] / FLOW_PACK] = i;
+    memset(layout->owned, 0xff, bytes);
+    number_packs(flow);
     return TELA_OK;
 }
 
-/* ---- The shuttle ---- */
+/* ---- The order of the sweep ---- */
 
-/* With many chunks a CPU writes to lines that it has lately read, and so need not fetch them. A GPU
- * idles at the end of each, and has only enough to save memory. */
-int flow_chunks_for(const tela_device *device, double packs)
+static int knob(const char *name, int otherwise)
 {
-    if (getenv("FC")) return atoi(getenv("FC"));
-    if (device->kind == TELA_DEVICE_CUDA) return packs < 100000 ? 1 : 4;
-    return (int)fmin(fmax(packs / (4096.0 * device->threads), 1), FLOW_MOST_CHUNKS);
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
 }
 
-/* The nodes that some packs read. They include those that they write. */
-static tela_segment reach_of(const flow_placed_pack *first, const flow_placed_pack *end)
+/* Packs are swept a tile at a time, so that most of what they pull is in the nearest cache. Within
+ * a tile a CPU takes those with equally many cuts together, which lets it predict its branches. */
+void flow_order_packs(flow_state *flow)
 {
-    tela_segment reach = {INT32_MAX, 0};
-    for (; first < end; first++)
-        for (int row = 0; row < TELA_COUNT(first->pack.rows); row++) {
-            reach.from = tela_min(reach.from, first->pack.rows[row] - FLOW_PACK);
-            reach.to = tela_max(reach.to, first->pack.rows[row] + 2 * FLOW_PACK);
-        }
-    return reach;
-}
-
-/* No chunk may write where it, or one that comes after it either way, has yet to read. */
-static void plan_shuttle(flow_state *flow)
-{
-    flow_shuttle *shuttle = &flow->shuttle;
-    const flow_placed_pack *packs = flow->layout.packs.at;
-    tela_segment reaches[FLOW_MOST_CHUNKS];
-    *shuttle = (flow_shuttle){
-        shuttle->buffer, .chunk_count = flow->world.pack_count > 0
-                                            ? flow_chunks_for(flow->device, flow->world.pack_count)
-                                            : 0};
-    for (int chunk = 0; chunk < shuttle->chunk_count; chunk++) {
-        shuttle->chunks[chunk + 1] =
-            (int32_t)((int64_t)flow->world.pack_count * (chunk + 1) / shuttle->chunk_count);
-        reaches[chunk] =
-            reach_of(packs + shuttle->chunks[chunk], packs + shuttle->chunks[chunk + 1]);
-        for (int before = 0; before <= chunk; before++)
-            shuttle->shift =
-                tela_max((int)shuttle->shift, reaches[before].to - reaches[chunk].from);
+    const bool on_gpu = flow->device->kind == TELA_DEVICE_CUDA;
+    const int length = knob("FX", on_gpu ? 4 : 32) * FLOW_PACK, width = knob("FY", on_gpu ? 4 : 8),
+              height = knob("FZ", 4);
+    flow_packs *own = &flow->layout.own;
+    for (int64_t i = 0; i < own->count; i++) {
+        const tela_point at = flow_turned(flow->world.directory.axis, own->at[i].place);
+        const int64_t tile =
+                          (((int64_t)(at.z / height) << 14 | at.x / length) << 20) + at.y / width,
+                      within = ((at.y % width) * height + at.z % height) * length + at.x % length;
+        const int cuts =
+            on_gpu || !knob("FS", 1) ? 0 : tela_count_bits(flow_cut_directions(&own->at[i].pack));
+        own->at[i].rank = (tile * 32 + cuts) * 8192 + within / FLOW_PACK;
     }
-}
-
-flow_planes flow_planes_when(const flow_state *flow, bool is_down)
-{
-    const flow_shuttle *shuttle = &flow->shuttle;
-    flow_planes planes = {{0}};
-    for (int plane = 0; plane < flow_plane_count(flow->world.form); plane++)
-        planes.at[plane] =
-            shuttle->buffer + (size_t)(plane * shuttle->plane + (is_down ? 0 : shuttle->shift)) *
-                                  flow_value_bytes(flow->world.form);
-    return planes;
-}
-
-static tela_status send_packs(flow_state *flow, tela_error *error)
-{
-    enum { AT_ONCE = 512 };
-    flow_world *world = &flow->world;
-    const size_t count = (size_t)world->pack_count;
-    TELA_TRY(
-        tela_device_reserve(flow->device, &world->packs, count * sizeof(flow_pack), label, error));
-    TELA_TRY(tela_device_reserve(flow->device, &world->places, count * sizeof(tela_point), label,
-                                 error));
-    for (size_t first = 0; first < count; first += AT_ONCE) {
-        flow_pack packs[AT_ONCE];
-        tela_point places[AT_ONCE];
-        const size_t some = count - first < AT_ONCE ? count - first : AT_ONCE;
-        for (size_t i = 0; i < some; i++)
-            packs[i] = flow->layout.packs.at[first + i].pack,
-            places[i] = flow->layout.packs.at[first + i].place;
-        TELA_TRY(tela_device_send(flow->device, world->packs + first, packs, some * sizeof *packs,
-                                  error));
-        TELA_TRY(tela_device_send(flow->device, world->places + first, places,
-                                  some * sizeof *places, error));
-    }
-    return TELA_OK;
-}
-
-/* Planes start at different places in a page, or they would all want the same sets of a cache. */
-static int64_t plane_for(int64_t values)
-{
-    return (values + 1023) / 1024 * 1024 + 96;
-}
-
-tela_status flow_make_room(flow_state *flow, tela_error *error)
-{
-    flow_world *world = &flow->world;
-    flow_layout *layout = &flow->layout;
-    plan_shuttle(flow);
-    TELA_TRY(send_packs(flow, error));
-    free(layout->packs.at);
-    memset(&layout->packs, 0, sizeof layout->packs);
-
-    const int64_t nodes = (int64_t)layout->stored * FLOW_PACK;
-    flow->shuttle.plane = plane_for(nodes + flow->shuttle.shift);
-    world->stress_plane = plane_for(nodes);
-    TELA_TRY(tela_device_reserve(flow->device, &flow->shuttle.buffer,
-                                 (size_t)(flow->shuttle.plane * flow_plane_count(world->form)) *
-                                     flow_value_bytes(world->form),
-                                 label, error));
-    world->now = flow_planes_when(flow, false);
-    TELA_TRY(tela_device_reserve(flow->device, &world->stresses,
-                                 (size_t)world->stress_plane * FLOW_STRESSES * sizeof(float),
-                                 "the blood's stresses", error));
-    if (flow->vessel->period_steps > 0) return TELA_OK;
-    return tela_device_reserve(flow->device, &world->earlier,
-                               (size_t)world->pack_count * 3 * FLOW_PACK * sizeof(float),
-                               "the test of convergence", error);
+    sort_packs(own);
+    number_packs(flow);
 }
 
 tela_status flow_weigh(void *state, tela_loads *loads, tela_error *error)
@@ -276,7 +258,7 @@ tela_status flow_weigh(void *state, tela_loads *loads, tela_error *error)
     for (int64_t n = 0; n < tela_span_rows(&own); n++) {
         const int y = own.from[1] + (int)(n % tela_span_length(&own, 1)),
                   z = own.from[2] + (int)(n / tela_span_length(&own, 1));
-        const tela_bucket row = segments_of(voxels, y, z);
+        const tela_bucket row = flow_segments_of(voxels, y, z);
         for (int i = row.start; i < row.start + row.count; i++) {
             const int end = tela_min(voxels->segments.at[i].to, own.to[0]);
             for (int x = tela_max(voxels->segments.at[i].from, own.from[0]); x < end;

@@ -35,7 +35,8 @@ static tela_status place_pack(const flow_state *flow, int table, tela_point *at,
 {
     if (table != flow_table_of_state(flow) && (table != TABLE_EARLIER || !flow->world.earlier))
         return refuse("nodes of another kind of run", error);
-    const int32_t pack = at->x % FLOW_PACK == 0 ? flow_own_pack(&flow->layout, *at) : -1;
+    const int32_t pack =
+        flow_lane_of(flow->world.directory.axis, *at) == 0 ? flow_own_pack(flow, *at) : -1;
     if (pack < 0) return refuse("blood where the scenario has none", error);
     at->x = pack;
     return TELA_OK;
@@ -64,6 +65,8 @@ static tela_status take_one(loader *load, int table, const void *record, tela_er
     const flow_account *account = record;
     const flow_probe *probe = record;
     if (table == TABLE_CIRCUIT) {
+        if (((const flow_circuit *)record)->axis != flow->circuit.axis)
+            return refuse("rows along another axis", error);
         load->circuits++;
         flow->circuit = *(const flow_circuit *)record;
     } else if (table == TABLE_OPENINGS) {

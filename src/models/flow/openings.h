@@ -19,13 +19,12 @@ TELA_RULE flow_moments flow_donor_of(const flow_world *world, flow_form form,
     float sums[FLOW_DIRECTIONS];
     TELA_UNROLL
     for (int plane = 0; plane < flow_plane_count(form); plane++)
-        sums[plane] =
-            ghost->shares[0] * flow_load_value(&world->now, form, plane, ghost->donors[0]);
+        sums[plane] = ghost->shares[0] * flow_load_value(world->now, form, plane, ghost->donors[0]);
     for (int corner = 1; corner < ghost->donor_count; corner++) {
         TELA_UNROLL
         for (int plane = 0; plane < flow_plane_count(form); plane++)
             sums[plane] += ghost->shares[corner] *
-                           flow_load_value(&world->now, form, plane, ghost->donors[corner]);
+                           flow_load_value(world->now, form, plane, ghost->donors[corner]);
     }
 #define FLOW_BLENDED(k) flow_all(sums[k])
     TELA_UNROLL
@@ -64,21 +63,20 @@ TELA_RULE flow_moments flow_state_beyond(const flow_pushing *job, const flow_gho
     return donor;
 }
 
-TELA_RULE float flow_leaving_node(const flow_world *world, flow_form form, int32_t node, int i)
+TELA_RULE float flow_leaving_node(const flow_world *world, flow_form form, int64_t node, int i)
 {
-#define FLOW_STORED(k) flow_all(flow_load_value(&world->now, form, k, node))
+#define FLOW_STORED(k) flow_all(flow_load_value(world->now, form, k, node))
     const flow_real leaving = form.populations ? FLOW_STORED(i) : FLOW_REBUILD(i, FLOW_STORED);
 #undef FLOW_STORED
     return FLOW_LANE(leaving, 0);
 }
 
-TELA_RULE float flow_density_at(const flow_world *world, flow_form form, int32_t node)
+TELA_RULE float flow_density_at(const flow_world *world, flow_form form, int64_t node)
 {
-    if (!form.populations) return 18 * flow_load_value(&world->now, form, FLOW_MASS, node);
+    if (!form.populations) return 18 * flow_load_value(world->now, form, FLOW_MASS, node);
     float density = 0;
     TELA_UNROLL
-    for (int i = 0; i < FLOW_DIRECTIONS; i++)
-        density += flow_load_value(&world->now, form, i, node);
+    for (int i = 0; i < FLOW_DIRECTIONS; i++) density += flow_load_value(world->now, form, i, node);
     return density;
 }
 
@@ -108,7 +106,7 @@ TELA_RULE flow_tally flow_fill_ghost(const flow_pushing *job, flow_form form,
         const float back = FLOW_LANE(f[flow_opposite(link.direction)], 0),
                     out = flow_leaving_node(world, form, link.node, link.direction),
                     density = flow_density_at(world, form, link.node);
-        world->returns[link.slot / FLOW_PACK].values[link.slot % FLOW_PACK] = back;
+        world->returns[link.lane / FLOW_PACK].values[link.lane % FLOW_PACK] = back;
         tally.flow += tela_nearest(FLOW_GATE_UNITS * ((double)out - back));
         tally.density +=
             flow_shares_of(link.direction) * tela_nearest(FLOW_GATE_UNITS / 36 * density);

@@ -43,12 +43,12 @@ static tela_status add_taps(const flow_state *flow, int probe, tap_list *taps, t
     for (int n = 0; n < count; n++) flow_fit_add(&fit, nodes[n].place, 1);
     flow_fit_solve(&fit);
     for (int n = 0; n < count; n++) {
-        const flow_tap tap = {probe, flow_own_pack(&flow->layout, nodes[n].node)};
+        const flow_tap tap = {probe, flow_own_pack(flow, nodes[n].node)};
         if (tap.pack < 0) continue;
         if (taps->count == 0 || taps->at[taps->count - 1].probe != probe ||
             taps->at[taps->count - 1].pack != tap.pack)
             TELA_TRY(TELA_APPEND(taps, tap, label, error));
-        taps->at[taps->count - 1].weights[nodes[n].node.x % FLOW_PACK] =
+        taps->at[taps->count - 1].weights[flow_lane_of(flow->world.directory.axis, nodes[n].node)] =
             (float)flow_fit_weight(&fit, nodes[n].place);
     }
     return TELA_OK;

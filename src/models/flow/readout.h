@@ -21,9 +21,8 @@ TELA_RULE bool flow_has_blood(const flow_world *world, int64_t pack, int lane)
 
 TELA_RULE tela_point flow_place_of(const flow_world *world, int64_t pack, int lane)
 {
-    tela_point place = world->places[pack];
-    place.x += lane;
-    return place;
+    const tela_point along = {lane, 0, 0};
+    return tela_point_plus(world->places[pack], flow_unturned(world->directory.axis, along));
 }
 
 TELA_RULE flow_real flow_field_of(const flow_seen *seen, const flow_scales *scales, int field)
@@ -45,13 +44,19 @@ typedef struct {
     tela_window_view window; /* all zeros to begin with */
 } flow_view;
 
+/* Whether a window has any point in a pack's row. */
+TELA_RULE bool flow_may_show(const tela_window_view *window, int axis, tela_point place)
+{
+    tela_point row = flow_turned(axis, place);
+    row.x = flow_turned(axis, window->corner).x;
+    return tela_view_index(window, flow_unturned(axis, row)) >= 0;
+}
+
 TELA_RULE void flow_view_pack(const flow_view *view, int64_t index)
 {
     const flow_world *world = &view->world;
     const flow_item item = flow_item_of(index);
-    tela_point row = world->places[item.pack];
-    row.x = view->window.corner.x;
-    if (tela_view_index(&view->window, row) < 0) return;
+    if (!flow_may_show(&view->window, world->directory.axis, world->places[item.pack])) return;
     flow_real values = flow_all(FLOW_IN_BLOOD);
     if (view->field != FLOW_LUMEN) {
         flow_seen seen;
@@ -131,10 +136,11 @@ TELA_RULE void flow_save_pack(const flow_batch *job, int64_t index)
     float *values = (float *)(at + 1);
     *at = world->places[pack];
     for (int n = 0; n < flow_planes_in(job) * FLOW_PACK; n++)
-        values[n] = job->earlier
-                        ? world->earlier[3 * pack * FLOW_PACK + n]
-                        : flow_stored(world, n / FLOW_PACK,
-                                      world->packs[pack].rows[FLOW_OWN_ROW] + n % FLOW_PACK);
+        values[n] =
+            job->earlier
+                ? world->earlier[3 * pack * FLOW_PACK + n]
+                : flow_stored(world, n / FLOW_PACK,
+                              flow_node_in(&world->packs[pack], FLOW_OWN_ROW, n % FLOW_PACK));
 }
 
 /* The host has put the number of its pack in place of its x. */
@@ -146,14 +152,14 @@ TELA_RULE void flow_load_pack(const flow_batch *job, int64_t index)
     const float *values = (const float *)(at + 1);
     const int64_t pack = at->x;
     for (int n = 0; n < flow_planes_in(job) * FLOW_PACK; n++) {
-        void *plane = world->now.at[n / FLOW_PACK];
-        const int64_t place = world->packs[pack].rows[FLOW_OWN_ROW] + n % FLOW_PACK;
+        const int64_t place = (int64_t)(n / FLOW_PACK) * FLOW_PLANE +
+                              flow_node_in(&world->packs[pack], FLOW_OWN_ROW, n % FLOW_PACK);
         if (job->earlier)
             world->earlier[3 * pack * FLOW_PACK + n] = values[n];
         else if (world->form.half)
-            ((uint16_t *)plane)[place] = tela_half_below(FLOW_HALF_SCALE * values[n]);
+            ((uint16_t *)world->now)[place] = tela_half_below(FLOW_HALF_SCALE * values[n]);
         else
-            ((float *)plane)[place] = values[n];
+            ((float *)world->now)[place] = values[n];
     }
 }
 
@@ -170,8 +176,7 @@ TELA_RULE bool flow_comes_before(const flow_sample *sample, const flow_shear_rec
 {
     if (sample->node.z != record->at.z) return sample->node.z < record->at.z;
     if (sample->node.y != record->at.y) return sample->node.y < record->at.y;
-    if (sample->node.x != record->at.x) return sample->node.x < record->at.x;
-    return sample->direction < record->direction;
+    return sample->node.x < record->at.x;
 }
 
 TELA_RULE void flow_load_shear(const flow_batch *job, int64_t index)
@@ -186,12 +191,13 @@ TELA_RULE void flow_load_shear(const flow_batch *job, int64_t index)
         else
             high = middle;
     }
-    if (low < job->world.sample_count && flow_same_node(samples[low].node, record->at) &&
-        samples[low].direction == record->direction)
+    for (; low < job->world.sample_count && flow_same_node(samples[low].node, record->at); low++) {
+        if (samples[low].direction != record->direction) continue;
         memcpy(&job->world.shears[low], (const char *)record + sizeof *record - sizeof(flow_shear),
                sizeof(flow_shear));
-    else
-        tela_raise(job->fault, 1);
+        return;
+    }
+    tela_raise(job->fault, 1);
 }
 
 /* ---- Snapshots ---- */
@@ -262,7 +268,7 @@ TELA_RULE void flow_hash_item(const flow_hashing *job, int64_t index, uint64_t *
     for (int n = 0; n < (is_pack ? flow_plane_count(world->form) * FLOW_PACK : 1); n++) {
         const uint32_t bits = tela_float_bits(
             is_pack ? flow_stored(world, n / FLOW_PACK,
-                                  world->packs[index].rows[FLOW_OWN_ROW] + n % FLOW_PACK)
+                                  flow_node_in(&world->packs[index], FLOW_OWN_ROW, n % FLOW_PACK))
                     : world->shears[index - world->pack_count].size_sum);
         hash = tela_hash(hash, bits);
         any |= bits;
@@ -283,18 +289,17 @@ typedef struct __attribute__((aligned(16))) {
 
 /* Between a letter and some packs of some planes, a crumb at a time. */
 typedef struct {
-    flow_crumb *planes, *letter;
-    const int32_t *packs;
-    int64_t plane, count; /* crumbs in a plane, and packs */
-    int crumbs;           /* in a pack */
+    flow_crumb *pages, *letter;
+    const int32_t *slots;
+    int planes, crumbs; /* of a pack, and in each of those */
     bool outwards;
 } flow_carrying;
 
 TELA_RULE void flow_carry(const flow_carrying *job, int64_t index)
 {
-    const int64_t slot = index / job->crumbs;
-    flow_crumb *stored = job->planes + slot / job->count * job->plane +
-                         (int64_t)job->packs[slot % job->count] * job->crumbs + index % job->crumbs;
+    const int64_t part = index / job->crumbs,
+                  slot = job->slots[part / job->planes] + part % job->planes * FLOW_PAGE;
+    flow_crumb *stored = job->pages + slot * job->crumbs + index % job->crumbs;
     if (job->outwards)
         job->letter[index] = *stored;
     else

@@ -1,5 +1,5 @@
-/* Nodes come in packs of eight along x. A CPU thread takes a whole pack, as one vector, and a GPU
- * thread takes one lane of it. The rules are written for `flow_real`, which is either. */
+/* Nodes come in packs of eight along a row. A CPU thread takes a whole pack, as one vector, and a
+ * GPU thread takes one lane of it. The rules are written for `flow_real`, which is either. */
 #ifndef TELA_FLOW_REAL_H
 #define TELA_FLOW_REAL_H
 
@@ -70,6 +70,16 @@ TELA_RULE flow_real flow_choose(flow_truth first, flow_real one, flow_real other
     return first ? one : other;
 }
 
+TELA_RULE flow_truth flow_is_negative(flow_real real)
+{
+    return real < 0;
+}
+
+TELA_RULE flow_real flow_larger(flow_real one, flow_real other)
+{
+    return fmaxf(one, other);
+}
+
 /* Whether each lane has its bit set. */
 TELA_RULE flow_truth flow_lanes_in(uint32_t bits, int lane)
 {
@@ -90,6 +100,21 @@ TELA_RULE flow_real flow_choose(flow_truth first, flow_real one, flow_real other
 #else
     return (flow_real)(((flow_truth)one & first) | ((flow_truth)other & ~first));
 #endif
+}
+
+/* Only for flow_choose, whose instruction looks at no more than the sign. */
+TELA_RULE flow_truth flow_is_negative(flow_real real)
+{
+#ifdef __AVX2__
+    return (flow_truth)real;
+#else
+    return (flow_truth)real >> 31;
+#endif
+}
+
+TELA_RULE flow_real flow_larger(flow_real one, flow_real other)
+{
+    return tela_lanes_max(one, other);
 }
 
 TELA_RULE flow_truth flow_lanes_in(uint32_t bits, int lane)

@@ -186,8 +186,8 @@ TELA_RULE flow_real flow_wall_loss(flow_real code, flow_real leaving, flow_real 
                                    flow_real parting)
 {
     const flow_real share =
-        flow_choose(code != 0, (1.0F / FLOW_BLEND_STEPS) * (flow_size(code) - 1), flow_all(0));
-    return share * (leaving - flow_choose(code > 0, following, parting));
+        (1.0F / FLOW_BLEND_STEPS) * flow_larger(flow_size(code) - 1, flow_all(0));
+    return share * (leaving - flow_choose(flow_is_negative(code), parting, following));
 }
 
 #endif

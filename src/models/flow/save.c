@@ -9,6 +9,7 @@ _Static_assert(sizeof(flow_shear_record) ==
 static const tela_member circuit_members[] = {{TELA_MEMBER(flow_circuit, debt, FLOAT64)},
                                               {TELA_MEMBER(flow_circuit, references, FLOAT64)},
                                               {TELA_MEMBER(flow_circuit, sampled_at, INT64)},
+                                              {TELA_MEMBER(flow_circuit, axis, INT64)},
                                               {TELA_MEMBER(flow_circuit, tests, INT64)},
                                               {TELA_MEMBER(flow_circuit, change, FLOAT64)},
                                               {TELA_MEMBER(flow_circuit, seal, FLOAT32)},

@@ -38,7 +38,8 @@ void flow_outline_solver(const tela_config *config, const tela_device *device,
     outline->memory_bytes = memory_for(vessel, device);
     /* The work never moves, so the boxes need never be looked at again. */
     outline->sharing =
-        (tela_sharing){.grain = {FLOW_PACK, 1, 1}, .review_steps = INT32_MAX, .moving_steps = 1000};
+        (tela_sharing){.grain = {1, 1, 1}, .review_steps = INT32_MAX, .moving_steps = 1000};
+    outline->sharing.grain[flow_axis_for(&vessel->lumen)] = FLOW_PACK;
 }
 
 static flow_units units_of(const flow_case *vessel)
@@ -62,6 +63,7 @@ tela_status flow_create(const tela_context *context, void **state, tela_error *e
                          context->device, context->partition,
                          context->series, TELA_PICK_KERNELS(context->device, flow_kernels),
                          units_of(vessel)};
+    flow->world.directory.axis = flow_axis_for(&vessel->lumen);
     flow->world.form = form_of(vessel);
     flow->world.opening_count = vessel->opening_count;
     flow->world.limit = (int32_t)tela_float_bits((float)(FLOW_SPEED_LIMIT * FLOW_SPEED_LIMIT));
@@ -89,7 +91,8 @@ static void drop_layout(flow_state *flow)
     free(layout->directory.rows);
     free(layout->strips.at);
     free(layout->owned);
-    free(layout->packs.at);
+    free(layout->near.at);
+    free(layout->own.at);
     *layout = (flow_layout){0};
 }
 
@@ -100,7 +103,7 @@ static void clear(flow_state *flow)
                             &world->shears, &world->sums};
     for (int i = 0; i < TELA_COUNT(zeroed); i++) tela_device_release(flow->device, zeroed[i]);
     drop_layout(flow);
-    flow->circuit = (flow_circuit){0};
+    flow->circuit = (flow_circuit){.axis = world->directory.axis};
     flow->walls_sampled_at = 0;
     for (int k = 0; k < world->opening_count; k++) flow->accounts[k] = (flow_account){.opening = k};
     for (int i = 0; i < flow->config->probes.count; i++) flow->probes[i] = (flow_probe){.probe = i};

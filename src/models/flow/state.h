@@ -17,7 +17,7 @@ enum { FLOW_MOST_CHUNKS = 64 };
  * next moves it back, a chunk at a time, each into memory that the chunks before have done with. */
 typedef struct {
     char *buffer;
-    int64_t plane, shift; /* values */
+    int shift; /* pages */
     bool is_down;
     int chunk_count;
     int32_t chunks[FLOW_MOST_CHUNKS + 1]; /* the first pack of each */
@@ -26,15 +26,18 @@ typedef struct {
 typedef struct {
     flow_pack pack;
     tela_point place;
+    int64_t rank; /* in whatever order they are being put */
 } flow_placed_pack;
+
+typedef TELA_LIST(flow_placed_pack) flow_packs;
 
 /* Where this rank's nodes are. */
 typedef struct {
     flow_directory directory;
     TELA_LIST(flow_strip) strips;
-    int32_t stored;                    /* packs, with the halo's */
-    int32_t *owned;                    /* by stored pack: its number among this rank's own, or -1 */
-    TELA_LIST(flow_placed_pack) packs; /* only while it is built */
+    int64_t pages;
+    int32_t *owned; /* by slot in one plane: the number of this rank's own pack there, or -1 */
+    flow_packs near, own; /* in the window and in the box, only while it is built */
 } flow_layout;
 
 typedef enum { FLOW_STATE_HALO, FLOW_STRESS_HALO, FLOW_HALOS } flow_halo;
@@ -119,6 +122,15 @@ static inline double flow_nodes_to(const flow_case *vessel, const double at[3], 
     return (at[axis] - vessel->voxels.origin[axis]) / vessel->voxels.spacing - 0.5;
 }
 
+/* Of any row. */
+static inline tela_bucket flow_segments_of(const tela_voxels *voxels, int y, int z)
+{
+    if ((unsigned)y >= (unsigned)voxels->size[1] || (unsigned)z >= (unsigned)voxels->size[2])
+        return (tela_bucket){0, 0};
+    const int32_t *row = voxels->rows + (int64_t)z * voxels->size[1] + y;
+    return (tela_bucket){row[0], row[1] - row[0]};
+}
+
 /* ---- Building this rank's part, in this order ---- */
 
 /* A link that crosses an opening. */
@@ -137,16 +149,20 @@ tela_status flow_place_ghosts(flow_state *flow, flow_crossings *crossings,
                               tela_error *error);                   /* ghosts.c */
 tela_status flow_place_probes(flow_state *flow, tela_error *error); /* probes.c */
 tela_status flow_find_borders(flow_state *flow, tela_error *error); /* halos.c */
-tela_status flow_make_room(flow_state *flow, tela_error *error);    /* layout.c */
+tela_status flow_make_room(flow_state *flow, tela_error *error);    /* shuttle.c */
 
 /* solver.c. All of those, in place of any earlier part, with the blood at rest. */
 tela_status flow_build(flow_state *flow, tela_error *error);
 
-/* layout.c. The first is this rank's own pack that holds a node, or -1. */
-int32_t flow_own_pack(const flow_layout *layout, tela_point node);
-uint32_t flow_blood_along(const tela_voxels *voxels, tela_point first);
+/* layout.c. The second is this rank's own pack that holds a node, or -1. The third needs their
+ * cuts. */
+int flow_axis_for(const tela_lumen *lumen);
+int32_t flow_own_pack(const flow_state *flow, tela_point node);
+void flow_order_packs(flow_state *flow);
+
+/* shuttle.c */
 int flow_chunks_for(const tela_device *device, double packs);
-flow_planes flow_planes_when(const flow_state *flow, bool is_down);
+void *flow_state_when(const flow_state *flow, bool is_down);
 
 /* viscosity.c */
 tela_status flow_set_rates(flow_state *flow, tela_error *error);

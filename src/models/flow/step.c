@@ -9,7 +9,7 @@ static const char *const label = "the openings' circuits";
 static tela_status sweep(flow_state *flow, int64_t step, tela_error *error)
 {
     flow_shuttle *shuttle = &flow->shuttle;
-    flow_sweeping job = {flow->world, flow_planes_when(flow, !shuttle->is_down), 0, (uint32_t)step};
+    flow_sweeping job = {flow->world, flow_state_when(flow, !shuttle->is_down), 0, (uint32_t)step};
     for (int n = 0; n < shuttle->chunk_count; n++) {
         const int chunk = shuttle->is_down ? shuttle->chunk_count - 1 - n : n;
         job.first = shuttle->chunks[chunk];
@@ -166,7 +166,7 @@ static tela_status take_stretch(flow_state *flow, int64_t steps, tela_error *err
     TELA_TRY(fetch_accounts(flow, error));
     if (!flow->circuit.halted) return TELA_OK;
     flow->shuttle.is_down = was_down != ((flow->circuit.steps - before) % 2 == 0);
-    flow->world.now = flow_planes_when(flow, flow->shuttle.is_down);
+    flow->world.now = flow_state_when(flow, flow->shuttle.is_down);
     return say_where(flow, error);
 }
 

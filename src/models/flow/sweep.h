@@ -23,9 +23,9 @@ TELA_RULE uint32_t flow_cut_directions(const flow_pack *pack)
     return pack->cuts & ((1U << FLOW_DIRECTIONS) - 1);
 }
 
-TELA_RULE flow_real flow_leaving(const flow_planes *planes, flow_form form, int64_t node, int i)
+TELA_RULE flow_real flow_leaving(const void *state, flow_form form, int64_t node, int i)
 {
-#define FLOW_STORED(k) flow_load_plane(planes, form, k, node)
+#define FLOW_STORED(k) flow_load_plane(state, form, k, node)
     return form.populations ? FLOW_STORED(i) : FLOW_REBUILD(i, FLOW_STORED);
 #undef FLOW_STORED
 }
@@ -41,7 +41,7 @@ TELA_RULE flow_leak flow_bounce(const flow_world *world, flow_form form, const f
     flow_real own[FLOW_DIRECTIONS];
     TELA_UNROLL
     for (int i = 1; i < FLOW_DIRECTIONS; i++)
-        own[i] = flow_leaving(&world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
+        own[i] = flow_leaving(world->now, form, flow_node_in(pack, FLOW_OWN_ROW, lane), i);
     const float seal = world->circuit->seal;
     const int8_t *codes = world->codes + (int64_t)pack->first_cut * FLOW_PACK + lane;
     flow_leak leak = {flow_all(0), flow_all(0)};
@@ -77,16 +77,17 @@ TELA_RULE void flow_let_in(const flow_world *world, const flow_pack *pack, int l
 }
 
 TELA_RULE flow_leak flow_stream(const flow_world *world, flow_form form, const flow_pack *pack,
-                                int lane, flow_real f[FLOW_DIRECTIONS])
+                                int lane, bool may_be_cut, flow_real f[FLOW_DIRECTIONS])
 {
     TELA_UNROLL
     for (int i = 0; i < FLOW_DIRECTIONS; i++) {
         const tela_point step = flow_step_of(i);
-        const int64_t row = pack->rows[FLOW_OWN_ROW - step.y - 3 * step.z] + lane;
-        f[i] = flow_leaving(&world->now, form, row - step.x, i);
+        const int64_t row = flow_node_in(pack, FLOW_OWN_ROW - step.y - 3 * step.z, lane);
+        f[i] = flow_leaving(world->now, form, row - step.x, i);
     }
     flow_leak leak = {flow_all(0), flow_all(0)};
-    if (flow_cut_directions(pack) != 0) leak = flow_bounce(world, form, pack, lane, f);
+    if (!may_be_cut || flow_cut_directions(pack) == 0) return leak;
+    leak = flow_bounce(world, form, pack, lane, f);
     if (pack->first_return >= 0) flow_let_in(world, pack, lane, f);
     return leak;
 }
@@ -118,21 +119,27 @@ TELA_RULE flow_bits flow_draw_lots(const flow_moments *m, uint32_t step)
     return lot ^ lot >> 13;
 }
 
-TELA_RULE void flow_store_node(const flow_planes *next, flow_form form, const flow_pack *pack,
-                               int lane, const flow_real *values, flow_bits lot)
+/* Only a pack with a cut link can have lanes with no blood. */
+TELA_RULE flow_real flow_in_blood(const flow_pack *pack, int lane, bool may_be_cut, flow_real value)
 {
-    const flow_truth blood = flow_blood_in(pack, lane);
+    return may_be_cut ? flow_choose(flow_blood_in(pack, lane), value, flow_all(0)) : value;
+}
+
+TELA_RULE void flow_store_node(void *next, flow_form form, const flow_pack *pack, int lane,
+                               bool may_be_cut, const flow_real *values, flow_bits lot)
+{
+    const int64_t node = flow_node_in(pack, FLOW_OWN_ROW, lane);
     TELA_UNROLL
     for (int plane = 0; plane < flow_plane_count(form); plane++) {
         lot = lot * 1664525U + 1013904223U;
-        flow_store_plane(next, form, plane, pack->rows[FLOW_OWN_ROW] + lane,
-                         flow_choose(blood, values[plane], flow_all(0)), lot);
+        flow_store_plane(next, form, plane, node,
+                         flow_in_blood(pack, lane, may_be_cut, values[plane]), lot);
     }
 }
 
 typedef struct {
     flow_world world;
-    flow_planes next;
+    void *next;
     int32_t first; /* pack */
     uint32_t step;
 } flow_sweeping;
@@ -143,23 +150,23 @@ typedef struct {
 } flow_swept;
 
 TELA_RULE flow_swept flow_step_pack(const flow_sweeping *job, flow_form form, const flow_pack *pack,
-                                    int lane)
+                                    int lane, bool may_be_cut)
 {
     const flow_world *world = &job->world;
     flow_real f[FLOW_DIRECTIONS];
-    const flow_leak leak = flow_stream(world, form, pack, lane, f);
+    const flow_leak leak = flow_stream(world, form, pack, lane, may_be_cut, f);
     const flow_moments m = flow_moments_of(f);
     const flow_real rate = flow_rate_of(world, &m);
     const flow_bits lot = flow_draw_lots(&m, job->step);
     if (form.populations) {
         flow_relax(f, &m, rate, flow_odd_rate_of(world, rate));
-        flow_store_node(&job->next, form, pack, lane, f, lot);
+        flow_store_node(job->next, form, pack, lane, may_be_cut, f, lot);
     } else {
         const flow_parts parts = flow_regularise(&m, 1 - rate);
-        flow_store_node(&job->next, form, pack, lane, parts.at, lot);
+        flow_store_node(job->next, form, pack, lane, may_be_cut, parts.at, lot);
     }
-    const flow_swept swept = {leak, flow_choose(flow_blood_in(pack, lane),
-                                                flow_size(flow_square(m.velocity)), flow_all(0))};
+    const flow_swept swept = {
+        leak, flow_in_blood(pack, lane, may_be_cut, flow_size(flow_square(m.velocity)))};
     return swept;
 }
 
@@ -182,7 +189,7 @@ TELA_RULE void flow_note_speed(const flow_world *world, int32_t fastest)
  * mode. The stress is the next step's, since a collision may leave nothing of it. */
 typedef struct {
     flow_real density, velocity[3];
-    flow_real stress[FLOW_STRESSES], viscosity;
+    flow_real stretch[3], shear[3], viscosity;
 } flow_seen;
 
 TELA_RULE flow_seen flow_look_in(const flow_world *world, flow_form form, const flow_pack *pack,
@@ -191,22 +198,21 @@ TELA_RULE flow_seen flow_look_in(const flow_world *world, flow_form form, const 
     flow_real f[FLOW_DIRECTIONS];
     TELA_UNROLL
     for (int i = 0; i < FLOW_DIRECTIONS; i++)
-        f[i] = flow_leaving(&world->now, form, pack->rows[FLOW_OWN_ROW] + lane, i);
+        f[i] = flow_leaving(world->now, form, flow_node_in(pack, FLOW_OWN_ROW, lane), i);
     const flow_moments now = flow_moments_of(f);
-    (void)flow_stream(world, form, pack, lane, f);
+    (void)flow_stream(world, form, pack, lane, true, f);
     const flow_moments next = flow_moments_of(f);
     const flow_real rate = flow_rate_of(world, &next), none = flow_all(0);
     const flow_truth blood = flow_blood_in(pack, lane);
     flow_seen seen;
     seen.density = flow_choose(blood, 0.5F * (now.density + next.density), none);
     seen.viscosity = flow_choose(blood, (1.0F / 3) * (1 / rate - 0.5F), none);
-    TELA_UNROLL
-    for (int c = 0; c < 3; c++)
-        seen.velocity[c] = flow_choose(blood, 0.5F * (now.velocity[c] + next.velocity[c]), none);
-    TELA_UNROLL
-    for (int k = 0; k < FLOW_STRESSES; k++)
-        seen.stress[k] = flow_choose(
-            blood, (0.5F * rate - 1) * (k < 2 ? next.stretch[k] : next.shear[k - 2]), none);
+    for (int c = 0; c < 3; c++) {
+        const int axis = (c + world->directory.axis) % 3;
+        seen.velocity[axis] = flow_choose(blood, 0.5F * (now.velocity[c] + next.velocity[c]), none);
+        seen.stretch[axis] = flow_choose(blood, (0.5F * rate - 1) * next.stretch[c], none);
+        seen.shear[axis] = flow_choose(blood, (0.5F * rate - 1) * next.shear[c], none);
+    }
     return seen;
 }
 

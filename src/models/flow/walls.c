@@ -14,6 +14,7 @@ typedef struct {
     TELA_LIST(flow_return) returns;
     TELA_LIST(flow_sample) samples;
     flow_crossings *crossings;
+    tela_point steps[FLOW_DIRECTIONS]; /* unturned */
 } cutting;
 
 static int32_t face_of(const cutting *job, const tela_cut_link *link)
@@ -24,9 +25,11 @@ static int32_t face_of(const cutting *job, const tela_cut_link *link)
 static tela_status add_sample(cutting *job, const tela_cut_link *link, tela_error *error)
 {
     double normal[3];
+    const int direction =
+        (link->direction - 1 + 2 * job->flow->world.directory.axis) % 6 + 1; /* unturned */
     tela_lumen_normal(&job->flow->vessel->lumen, link->triangle, normal);
     const flow_sample sample = {link->node,
-                                link->direction,
+                                direction,
                                 link->fraction,
                                 {(float)normal[0], (float)normal[1], (float)normal[2]}};
     return TELA_APPEND(&job->samples, sample, label, error);
@@ -36,15 +39,16 @@ static tela_status add_sample(cutting *job, const tela_cut_link *link, tela_erro
 static tela_status add_link(cutting *job, const flow_pack *pack, const tela_cut_link *link,
                             uint32_t cuts, tela_error *error)
 {
-    const int lane = link->node.x % FLOW_PACK, face = face_of(job, link),
+    const int lane = flow_lane_of(job->flow->world.directory.axis, link->node),
+              face = face_of(job, link),
               nth = tela_count_bits(pack->cuts & ((1U << link->direction) - 1));
     int8_t *code = &job->codes.at[((int64_t)pack->first_cut + nth) * FLOW_PACK + lane];
     *code = FLOW_HALF_WAY;
     if (face != TELA_WALL) {
         job->returns.at[pack->first_return + nth].openings[lane] = (uint16_t)(face + 1);
-        const flow_crossing crossing = {tela_point_plus(link->node, flow_step_of(link->direction)),
+        const flow_crossing crossing = {tela_point_plus(link->node, job->steps[link->direction]),
                                         face,
-                                        {pack->rows[FLOW_OWN_ROW] + lane, link->direction,
+                                        {flow_node_in(pack, FLOW_OWN_ROW, lane), link->direction,
                                          (pack->first_return + nth) * FLOW_PACK + lane}};
         return TELA_APPEND(job->crossings, crossing, label, error);
     }
@@ -53,32 +57,62 @@ static tela_status add_link(cutting *job, const flow_pack *pack, const tela_cut_
     return link->direction < FLOW_FIRST_DIAGONAL ? add_sample(job, link, error) : TELA_OK;
 }
 
-static tela_status add_pack(cutting *job, const tela_cut_link *first, const tela_cut_link *end,
-                            tela_error *error)
+static flow_pack *pack_of(const cutting *job, const tela_cut_link *link)
 {
-    flow_layout *layout = &job->flow->layout;
-    flow_pack *pack = &layout->packs.at[flow_own_pack(layout, first->node)].pack;
-    uint32_t cuts[FLOW_PACK] = {0};
-    for (const tela_cut_link *link = first; link < end; link++) {
-        cuts[link->node.x % FLOW_PACK] |= 1U << link->direction;
-        pack->cuts |= 1U << link->direction;
-        if (face_of(job, link) != TELA_WALL) pack->first_return = (int32_t)job->returns.count;
+    return &job->flow->layout.own.at[flow_own_pack(job->flow, link->node)].pack;
+}
+
+/* Once the packs have their cuts, and are in order. */
+static tela_status make_room(cutting *job, tela_error *error)
+{
+    const flow_packs *own = &job->flow->layout.own;
+    int64_t cuts = 0;
+    for (int64_t i = 0; i < own->count; i++) {
+        flow_pack *pack = &own->at[i].pack;
+        const int directions = tela_count_bits(flow_cut_directions(pack));
+        pack->first_cut = (int32_t)cuts;
+        cuts += directions;
+        if (pack->first_return < 0) continue;
+        pack->first_return = (int32_t)job->returns.count;
+        for (int n = 0; n < directions; n++)
+            TELA_TRY(TELA_APPEND(&job->returns, (flow_return){{0}}, label, error));
     }
-    pack->first_cut = (int32_t)(job->codes.count / FLOW_PACK);
-    const int directions = tela_count_bits(flow_cut_directions(pack));
-    const int64_t before = job->codes.count, added = (int64_t)directions * FLOW_PACK;
-    TELA_TRY(TELA_RESIZE(&job->codes, before + added, label, error));
-    memset(job->codes.at + before, 0, (size_t)added);
-    for (int n = 0; pack->first_return >= 0 && n < directions; n++)
-        TELA_TRY(TELA_APPEND(&job->returns, (flow_return){{0}}, label, error));
-    for (const tela_cut_link *link = first; link < end; link++)
-        TELA_TRY(add_link(job, pack, link, cuts[link->node.x % FLOW_PACK], error));
+    TELA_TRY(TELA_RESIZE(&job->codes, (cuts + 1) * FLOW_PACK, label, error));
+    memset(job->codes.at, 0, (size_t)job->codes.count);
     return TELA_OK;
 }
 
-static bool share_a_pack(tela_point one, tela_point other)
+static tela_status add_links(cutting *job, tela_error *error)
 {
-    return one.x / FLOW_PACK == other.x / FLOW_PACK && one.y == other.y && one.z == other.z;
+    const tela_cut_link *links = job->links.at;
+    for (int64_t i = 0; i < job->links.count; i++) {
+        flow_pack *pack = pack_of(job, &links[i]);
+        pack->cuts |= 1U << links[i].direction;
+        if (face_of(job, &links[i]) != TELA_WALL) pack->first_return = 0;
+    }
+    flow_order_packs(job->flow);
+    TELA_TRY(make_room(job, error));
+    for (int64_t first = 0, end = 0; first < job->links.count; first = end) {
+        uint32_t cuts = 0;
+        for (; end < job->links.count && flow_same_node(links[first].node, links[end].node); end++)
+            cuts |= 1U << links[end].direction;
+        const flow_pack *pack = pack_of(job, &links[first]);
+        for (int64_t i = first; i < end; i++) TELA_TRY(add_link(job, pack, &links[i], cuts, error));
+    }
+    return TELA_OK;
+}
+
+/* A bit for each of eight nodes along x. */
+static uint32_t blood_along(const tela_voxels *voxels, tela_point first)
+{
+    const tela_bucket row = flow_segments_of(voxels, first.y, first.z);
+    uint32_t blood = 0;
+    for (int i = row.start; i < row.start + row.count; i++) {
+        const tela_segment segment = voxels->segments.at[i];
+        blood |= ((1U << tela_clamp(segment.to - first.x, 0, 8)) - 1) &
+                 -(1U << tela_clamp(segment.from - first.x, 0, 8));
+    }
+    return blood;
 }
 
 static void fit_sample(const tela_voxels *voxels, flow_sample *sample)
@@ -90,8 +124,8 @@ static void fit_sample(const tela_voxels *voxels, flow_sample *sample)
                                (float)z - flow_offset_of(sample, 2)};
             const double square = place[1] * place[1] + place[2] * place[2];
             if (flow_nearness((float)square) == 0) continue;
-            TELA_EACH_BIT(n, flow_blood_along(
-                                 voxels, tela_point_plus(sample->node, (tela_point){-3, y, z}))) {
+            TELA_EACH_BIT(
+                n, blood_along(voxels, tela_point_plus(sample->node, (tela_point){-3, y, z}))) {
                 place[0] = (float)n - 3 - flow_offset_of(sample, 0);
                 const float nearness = flow_nearness((float)(square + place[0] * place[0]));
                 if (nearness > 0) flow_fit_add(&fit, place, nearness);
@@ -112,16 +146,12 @@ static tela_status cut(cutting *job, tela_error *error)
 {
     tela_device *device = job->flow->device;
     const flow_case *vessel = job->flow->vessel;
-    tela_point steps[FLOW_DIRECTIONS];
-    for (int i = 0; i < FLOW_DIRECTIONS; i++) steps[i] = flow_step_of(i);
+    for (int i = 0; i < FLOW_DIRECTIONS; i++)
+        job->steps[i] = flow_unturned(job->flow->world.directory.axis, flow_step_of(i));
     TELA_TRY(tela_find_cut_links(&vessel->lumen, &vessel->voxels,
-                                 tela_own_box(job->flow->partition), steps, FLOW_DIRECTIONS, device,
-                                 &job->links, error));
-    const tela_cut_link *links = job->links.at;
-    for (int64_t first = 0, end = 0; first < job->links.count; first = end) {
-        while (end < job->links.count && share_a_pack(links[first].node, links[end].node)) end++;
-        TELA_TRY(add_pack(job, links + first, links + end, error));
-    }
+                                 tela_own_box(job->flow->partition), job->steps, FLOW_DIRECTIONS,
+                                 device, &job->links, error));
+    TELA_TRY(add_links(job, error));
     tela_parallel(device, fit_samples, job, job->samples.count, 1024);
 
     flow_world *world = &job->flow->world;

@@ -1,9 +1,12 @@
 /* The flow model's state as its loops see it. Every pointer is to the device's memory.
  *
  * Only packs with blood in them are stored, row after row, with a plane for each of a node's
- * numbers. Neighbours along x are then neighbours in memory, and one index for each of the eight
+ * numbers. Neighbours along a row are then neighbours in memory, and one slot for each of the eight
  * rows around finds all the others. What lies past the end of a row is never used, since the link
- * to it is cut. */
+ * to it is cut.
+ *
+ * Rows run along whichever axis suits the vessel. The lattice's directions and the state are in a
+ * frame that is turned so that this axis is x. Places, and all that is measured, are not. */
 #ifndef TELA_FLOW_WORLD_H
 #define TELA_FLOW_WORLD_H
 
@@ -40,10 +43,33 @@ TELA_RULE int flow_plane_count(flow_form form)
     } while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The state after collision. */
-typedef struct {
-    void *at[FLOW_DIRECTIONS];
-} flow_planes;
+/* Planes are cut into pages of so many packs, so that the way from one plane to the next is a
+ * constant. It is no power of two, or they would all want the same sets of a cache. A pack's slot
+ * is where it lies in the first plane. */
+enum { FLOW_PAGE = 4108, FLOW_PLANE = FLOW_PAGE * FLOW_PACK };
+
+/* The same pack's slot among another number of planes. */
+TELA_RULE int64_t flow_repaged(int64_t slot, int planes, int new_planes)
+{
+    return slot + (int64_t)((uint32_t)slot / (uint32_t)(FLOW_PAGE * planes)) * FLOW_PAGE *
+                      (new_planes - planes);
+}
+
+TELA_RULE tela_point flow_turned(int axis, tela_point point)
+{
+    const tela_point once = {point.y, point.z, point.x}, twice = {point.z, point.x, point.y};
+    return axis == 0 ? point : axis == 1 ? once : twice;
+}
+
+TELA_RULE tela_point flow_unturned(int axis, tela_point point)
+{
+    return flow_turned((3 - axis) % 3, point);
+}
+
+TELA_RULE int flow_lane_of(int axis, tela_point node)
+{
+    return flow_turned(axis, node).x % FLOW_PACK;
+}
 
 /* Halves are stored times this, which keeps them clear of the subnormal range. */
 #define FLOW_HALF_SCALE 32768.0F
@@ -51,7 +77,7 @@ typedef struct {
 enum { FLOW_OWN_ROW = 4, FLOW_BLOOD_SHIFT = 24 };
 
 typedef struct __attribute__((aligned(16))) {
-    int32_t rows[9]; /* of its first lane, in the rows at y - 1 to y + 1, z slowest */
+    int32_t rows[9]; /* slots, in the rows at y - 1 to y + 1, z slowest */
     uint32_t cuts; /* a bit for each direction with a cut link; from FLOW_BLOOD_SHIFT, for each lane
                       of blood */
     int32_t first_cut;    /* it has FLOW_PACK codes for each of those directions */
@@ -64,13 +90,14 @@ typedef struct {
     uint16_t openings[FLOW_PACK]; /* 1 more than the number, or 0 */
 } flow_return;
 
-/* Packs that follow one another in a row. All three count packs. */
+/* Packs that follow one another in a row. `first` is a slot, and the others count packs. */
 typedef struct {
     int32_t from, to, first;
 } flow_strip;
 
 typedef struct {
-    tela_span window; /* this rank's box and its halo */
+    int axis;
+    tela_span window; /* this rank's box and its halo, turned */
     int32_t *rows;    /* the first strip of each row, and then of the next */
     flow_strip *strips;
 } flow_directory;
@@ -81,9 +108,9 @@ enum { FLOW_HARMONICS = 20, FLOW_TERMS = 1 + 2 * FLOW_HARMONICS };
 
 typedef struct {
     double area, weight; /* the second is that of all its links, on every rank */
-    float normal[3];
-    float backflow; /* 0 at an inlet */
-    int32_t terms;  /* of its profile; 0 if it has a pressure */
+    float normal[3];     /* turned */
+    float backflow;      /* 0 at an inlet */
+    int32_t terms;       /* of its profile; 0 if it has a pressure */
 } flow_gate;
 
 /* A place just beyond an opening, where some of its links end. */
@@ -91,13 +118,15 @@ typedef struct {
     int32_t opening;
     int32_t first_link, link_count;
     int32_t first_term; /* among the `shapes` */
-    int32_t donor_count, donors[8];
+    int64_t donors[8];
+    int32_t donor_count;
     float shares[8];
 } flow_ghost;
 
 typedef struct {
-    int32_t node, direction;
-    int32_t slot; /* a lane of the returns */
+    int64_t node;
+    int32_t direction;
+    int32_t lane; /* of the returns */
 } flow_ghost_link;
 
 /* What drives an opening at one step. */
@@ -125,6 +154,7 @@ typedef struct {
     double references[2]; /* the pressure that a density of zero stands for */
     int64_t steps;        /* that have been settled */
     int64_t sampled_at;   /* the last step that went into the period's means */
+    int64_t axis;         /* of the rows, which records depend on */
     int64_t tests;        /* of convergence so far */
     double change;        /* that the last of them found */
     float seal;           /* each wall link gives back this share of the size of its loss */
@@ -142,7 +172,7 @@ enum { FLOW_LOST, FLOW_SHIFTED, FLOW_TOO_FAST, FLOW_GATE_SUMS }; /* then flow an
 enum { FLOW_STRESSES = 5 }; /* two of the stretches, and the shears */
 #define FLOW_FIT_REACH 2.5F
 
-/* Where the wall cuts a link along an axis. They are in order of z, y, x and direction. */
+/* Where the wall cuts a link along an axis. They are in order of z, y and x. */
 typedef struct {
     tela_point node;
     int32_t direction;
@@ -160,7 +190,7 @@ typedef struct {
 
 typedef struct {
     flow_form form;
-    flow_planes now;
+    void *now;          /* the state, after collision */
     int32_t pack_count; /* this rank's own, in the order that they are swept */
     flow_pack *packs;
     tela_point *places;
@@ -184,47 +214,59 @@ typedef struct {
     int32_t sample_count;
     flow_sample *samples;
     flow_shear *shears;
-    float *stresses; /* planes, indexed as the state's */
-    int64_t stress_plane;
-    float *earlier; /* in a steady run, each pack's velocities at the last test */
+    float *stresses; /* in pages, as the state is */
+    float *earlier;  /* in a steady run, each pack's velocities at the last test */
 } flow_world;
 
 /* ---- Reading and writing ---- */
 
-TELA_RULE flow_real flow_load_plane(const flow_planes *planes, flow_form form, int plane,
-                                    int64_t node)
+/* `node` is a slot times FLOW_PACK, plus a lane. */
+TELA_RULE flow_real flow_load_plane(const void *state, flow_form form, int plane, int64_t node)
 {
-    return form.half ? (1 / FLOW_HALF_SCALE) *
-                           flow_load_halves((const uint16_t *)planes->at[plane] + node)
-                     : flow_load_floats((const float *)planes->at[plane] + node);
+    const int64_t at = node + (int64_t)plane * FLOW_PLANE;
+    return form.half ? (1 / FLOW_HALF_SCALE) * flow_load_halves((const uint16_t *)state + at)
+                     : flow_load_floats((const float *)state + at);
 }
 
 /* A half is rounded up or down by `lot`, in proportion. To the nearest, it would lose every change
  * under a part in 4,000, which is most of what viscosity does in a step. */
-TELA_RULE void flow_store_plane(const flow_planes *planes, flow_form form, int plane, int64_t node,
+TELA_RULE void flow_store_plane(void *state, flow_form form, int plane, int64_t node,
                                 flow_real value, flow_bits lot)
 {
+    const int64_t at = node + (int64_t)plane * FLOW_PLANE;
     if (form.half)
-        flow_store_halves((uint16_t *)planes->at[plane] + node,
+        flow_store_halves((uint16_t *)state + at,
                           flow_real_of(flow_bits_of(FLOW_HALF_SCALE * value) + (lot >> 19)));
     else
-        flow_store_floats((float *)planes->at[plane] + node, value);
+        flow_store_floats((float *)state + at, value);
 }
 
 /* Of one node. */
-TELA_RULE float flow_load_value(const flow_planes *planes, flow_form form, int plane, int64_t node)
+TELA_RULE float flow_load_value(const void *state, flow_form form, int plane, int64_t node)
 {
-    return form.half ? (1 / FLOW_HALF_SCALE) *
-                           tela_half_value(((const uint16_t *)planes->at[plane])[node])
-                     : ((const float *)planes->at[plane])[node];
+    const int64_t at = node + (int64_t)plane * FLOW_PLANE;
+    return form.half ? (1 / FLOW_HALF_SCALE) * tela_half_value(((const uint16_t *)state)[at])
+                     : ((const float *)state)[at];
+}
+
+TELA_RULE int64_t flow_node_in(const flow_pack *pack, int row, int lane)
+{
+    return (int64_t)pack->rows[row] * FLOW_PACK + lane;
+}
+
+/* The first of a pack's. */
+TELA_RULE float *flow_stresses_at(const flow_world *world, int32_t slot)
+{
+    return world->stresses +
+           flow_repaged(slot, flow_plane_count(world->form), FLOW_STRESSES) * FLOW_PACK;
 }
 
 TELA_RULE float flow_stored(const flow_world *world, int plane, int64_t node)
 {
-    return flow_load_value(&world->now, world->form, plane, node);
+    return flow_load_value(world->now, world->form, plane, node);
 }
 
-/* The strips of a row, which may be outside the window. */
+/* The strips of a turned row, which may be outside the window. */
 TELA_RULE tela_bucket flow_strips_of(const flow_directory *directory, int y, int z)
 {
     const tela_span *window = &directory->window;
@@ -238,16 +280,24 @@ TELA_RULE tela_bucket flow_strips_of(const flow_directory *directory, int y, int
     return strips;
 }
 
-/* Where a node is stored, or would be if its strip went on for `beyond` more packs; or -1. */
-TELA_RULE int32_t flow_node_at(const flow_directory *directory, tela_point node, int beyond)
+/* Of the pack that holds a node, or would if its strip went on for `beyond` more packs; or -1. */
+TELA_RULE int32_t flow_slot_at(const flow_directory *directory, tela_point node, int beyond)
 {
-    const tela_bucket strips = flow_strips_of(directory, node.y, node.z);
-    for (int i = strips.start; i < strips.start + strips.count; i++) {
+    const tela_point at = flow_turned(directory->axis, node);
+    const tela_bucket strips = flow_strips_of(directory, at.y, at.z);
+    for (int i = strips.start; at.x >= 0 && i < strips.start + strips.count; i++) {
         const flow_strip strip = directory->strips[i];
-        if (node.x >= (strip.from - beyond) * FLOW_PACK && node.x < (strip.to + beyond) * FLOW_PACK)
-            return (strip.first - strip.from) * FLOW_PACK + node.x;
+        const int x = at.x / FLOW_PACK;
+        if (x >= strip.from - beyond && x < strip.to + beyond) return strip.first + x - strip.from;
     }
     return -1;
+}
+
+/* For one that is stored. */
+TELA_RULE int64_t flow_node_at(const flow_directory *directory, tela_point node)
+{
+    return (int64_t)flow_slot_at(directory, node, 0) * FLOW_PACK +
+           flow_lane_of(directory->axis, node);
 }
 
 TELA_RULE float flow_area_of(const flow_sample *sample)

@@ -79,8 +79,9 @@ static void collisions_follow_their_equations(void **unused)
             assert_near(flow_population(parts.at, i)[0], textbook_population(&exact, i, 1 - rate),
                         2e-8);
             const double out = f[i][0] - textbook_population(&exact, i, 0),
-                         back = f[flow_opposite(i)][0] -
-                                textbook_population(&exact, flow_opposite(i), 0);
+                         back = i == 0 ? out
+                                       : f[flow_opposite(i)][0] -
+                                             textbook_population(&exact, flow_opposite(i), 0);
             assert_near(relaxed[i][0],
                         f[i][0] - rate * (out + back) / 2 - odd_rate * (out - back) / 2, 6e-8);
         }
