@@ -19,7 +19,9 @@ TURN_S = 1
 def box(side: int, pattern: str, threads: int) -> Callable[[], float]:
     data = pystencils.create_data_handling((side,) * 3, default_layout="fzyx")
     field = data.add_array("f", values_per_cell=19, dtype=np.float32, alignment=True)
-    data.cpu_arrays["f"][...] = np.random.default_rng(1).uniform(-1e-3, 1e-3, (side + 2,) * 3 + (19,))
+    data.cpu_arrays["f"][...] = np.random.default_rng(1).uniform(
+        -1e-3, 1e-3, (side + 2,) * 3 + (19,)
+    )
     vectors = {
         "instruction_set": get_supported_instruction_sets()[-1],
         "assume_inner_stride_one": True,
@@ -27,12 +29,18 @@ def box(side: int, pattern: str, threads: int) -> Callable[[], float]:
         "assume_sufficient_line_padding": True,
     }
     config = pystencils.CreateKernelConfig(
-        data_type="float32", default_number_float="float32", cpu_openmp=threads, cpu_vectorize_info=vectors
+        data_type="float32",
+        default_number_float="float32",
+        cpu_openmp=threads,
+        cpu_vectorize_info=vectors,
     )
     kernels = [
         lbmpy.create_lb_function(
             lbm_config=lbmpy.LBMConfig(
-                stencil=lbmpy.LBStencil(lbmpy.Stencil.D3Q19), relaxation_rate=1.8, streaming_pattern=pattern, timestep=parity
+                stencil=lbmpy.LBStencil(lbmpy.Stencil.D3Q19),
+                relaxation_rate=1.8,
+                streaming_pattern=pattern,
+                timestep=parity,
             ),
             lbm_optimisation=lbmpy.LBMOptimisation(symbolic_field=field, cse_global=True),
             config=config,

@@ -22,10 +22,10 @@ static void each_kind_of_result_has_its_trend(void **state)
     tela_levels levels = {3, 2, {4, 2, 1}};
     for (int i = 0; i < levels.count; i++) {
         const double h = levels.spacings[i];
-        levels.results[i] = json_pack(
-            "{sf s{s[ff]} sf sf sf sf sf sn sf}", "second", 10 - h * h, "at", "first", 3 * (1 + h),
-            4 * (1 + h), "slow", pow(h, 0.25), "wild", 1 / h, "swinging", i == 1 ? 2.0 : 1.0,
-            "settled", i == 0 ? 2.0 : 1.0, "zero", 0.0, "unknown", "cost", h);
+        levels.results[i] = json_pack("{sf s{s[ff]} sf sf sf sf sf sn sf}", "second", 10 - h * h,
+                                      "at", "first", 3 * (1 + h), 4 * (1 + h), "slow", pow(h, 0.25),
+                                      "wild", 1 / h, "swinging", i == 1 ? 2.0 : 1.0, "settled",
+                                      i == 0 ? 2.0 : 1.0, "zero", 0.0, "unknown", "cost", h);
     }
     json_t *trends = json_object();
     assert_ok(tela_extrapolate(&levels, (const char *const[]){"cost", NULL}, trends, &error));

@@ -2,8 +2,8 @@
 #include "device/loop.h"
 #include "models/flow/kernels.h"
 
-/* Lanes of 32 bits have room for this many packs' sums. */
-enum { PACKS_IN_A_SUM = 32 };
+/* Both count packs. Lanes of 32 bits have room for a batch's sums. */
+enum { BATCH = 16, AHEAD = 6 };
 
 TELA_RULE int64_t total_of(tela_lane_mask lanes)
 {
@@ -18,30 +18,69 @@ TELA_RULE flow_real faster(flow_real one, flow_real other)
     return flow_choose((flow_truth)other > (flow_truth)one, other, one);
 }
 
+/* A pack pulls from 30 streams, which is more than a processor follows. Two packs share a line of
+ * the cache, so each asks for half of the planes. */
+TELA_RULE void fetch_ahead(const flow_sweeping *job, flow_form form, const flow_pack *pack)
+{
+    const int64_t size = form.half ? 2 : 4, planes = flow_plane_count(form),
+                  some = (planes + 1) / 2;
+    TELA_UNROLL
+    for (int row = 2; row < TELA_COUNT(pack->rows); row += 3) {
+        const int64_t slot = pack->rows[row] + AHEAD;
+        const char *first = (const char *)job->world.now +
+                            size * (slot * FLOW_PACK + (slot & 1) * (planes - some) * FLOW_PLANE);
+        TELA_UNROLL
+        for (int plane = 0; plane < some; plane++)
+            __builtin_prefetch(first + size * plane * FLOW_PLANE);
+    }
+}
+
+typedef struct {
+    int64_t lost, shifted;
+    flow_real fastest;
+} gleaning;
+
+/* A pack is more instructions than a processor looks ahead, and ends in a long chain. So a batch is
+ * first pulled and then collided, and the chains of several packs overlap. */
+TELA_RULE void sweep_batch(const flow_sweeping *job, flow_form form, const flow_pack *packs,
+                           int count, gleaning *found)
+{
+    flow_moments sums[BATCH];
+    tela_lane_mask losses = {0}, shifts = {0};
+    for (int i = 0; i < count; i++) {
+        fetch_ahead(job, form, packs + i);
+        if (!form.populations && flow_cut_directions(&packs[i]) == 0) {
+            flow_real f[FLOW_DIRECTIONS];
+            (void)flow_stream(&job->world, form, &packs[i], 0, false, f);
+            sums[i] = flow_sums_of(f);
+            continue;
+        }
+        flow_real f[FLOW_DIRECTIONS];
+        const flow_leak leak = flow_stream(&job->world, form, &packs[i], 0, true, f);
+        losses += __builtin_convertvector(flow_wall_units(leak.lost), tela_lane_mask);
+        shifts += __builtin_convertvector(flow_wall_units(leak.shifted), tela_lane_mask);
+        sums[i] = flow_sums_of(f);
+        if (form.populations)
+            found->fastest =
+                faster(found->fastest, flow_collide(job, form, &packs[i], 0, sums[i], f));
+    }
+    for (int i = 0; !form.populations && i < count; i++)
+        found->fastest =
+            faster(found->fastest, flow_collide(job, form, &packs[i], 0, sums[i], NULL));
+    found->lost += total_of(losses), found->shifted += total_of(shifts);
+}
+
 TELA_RULE void sweep_in_form(const flow_sweeping *given, flow_form form, int64_t begin, int64_t end)
 {
     const flow_sweeping job = *given; /* which no store can now be taken to change */
-    int64_t lost = 0, shifted = 0;
-    flow_real fastest = flow_all(0);
-    for (int64_t first = begin; first < end; first += PACKS_IN_A_SUM) {
-        tela_lane_mask losses = {0}, shifts = {0};
-        for (int64_t i = first; i < end && i < first + PACKS_IN_A_SUM; i++) {
-            const flow_pack *pack = &job.world.packs[job.first + i];
-            if (flow_cut_directions(pack) == 0) {
-                fastest = faster(fastest, flow_step_pack(&job, form, pack, 0, false).square);
-                continue;
-            }
-            const flow_swept swept = flow_step_pack(&job, form, pack, 0, true);
-            fastest = faster(fastest, swept.square);
-            losses += __builtin_convertvector(flow_wall_units(swept.leak.lost), tela_lane_mask);
-            shifts += __builtin_convertvector(flow_wall_units(swept.leak.shifted), tela_lane_mask);
-        }
-        lost += total_of(losses), shifted += total_of(shifts);
-    }
+    gleaning found = {0};
+    for (int64_t first = begin; first < end; first += BATCH)
+        sweep_batch(&job, form, job.world.packs + job.first + first,
+                    tela_min((int)(end - first), BATCH), &found);
     int32_t bits = 0;
-    TELA_EACH_LANE(lane) bits = tela_max(bits, (int32_t)tela_float_bits(fastest[lane]));
-    tela_contribute(&job.world.sums[FLOW_LOST], lost);
-    tela_contribute(&job.world.sums[FLOW_SHIFTED], shifted);
+    TELA_EACH_LANE(lane) bits = tela_max(bits, (int32_t)tela_float_bits(found.fastest[lane]));
+    tela_contribute(&job.world.sums[FLOW_LOST], found.lost);
+    tela_contribute(&job.world.sums[FLOW_SHIFTED], found.shifted);
     flow_note_speed(&job.world, bits);
 }
 

@@ -5,8 +5,6 @@ extern "C" {
 #include "models/flow/kernels.h"
 }
 
-#include <stdlib.h>
-
 static __device__ int64_t warp_total(int64_t value)
 {
     for (int gap = TELA_WARP / 2; gap > 0; gap /= 2)
@@ -16,81 +14,73 @@ static __device__ int64_t warp_total(int64_t value)
 
 static __device__ void prefetch(const void *address)
 {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-static __device__ void prefetch_near(const void *address)
-{
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
 /* ---- The sweep ---- */
 
-template <bool populations, bool half, int SWEEP_BLOCK, int BLOCKS>
-static __global__ void __launch_bounds__(SWEEP_BLOCK, BLOCKS)
-    sweep_kernel(TELA_ARGUMENT flow_sweeping job, int count, int turns, int ahead)
+/* A block takes a tile of layout.c in two turns, and the second finds much of it in the cache. */
+enum { TURNS = 2, PACKS_A_TURN = TELA_BLOCK / FLOW_PACK, RESIDENT_BLOCKS = 4 };
+
+/* A block's sums. Its last warp hands them in, so that no other need wait. */
+typedef struct {
+    int64_t lost, shifted;
+    int warps;
+} gleaning;
+
+static __device__ void hand_in(const flow_world *world, gleaning *block, int lost, int shifted)
 {
-    __shared__ unsigned long long sums[2];
-    __shared__ int finished;
-    if (threadIdx.x == 0) sums[0] = sums[1] = finished = 0;
+    const int64_t all_lost = warp_total(lost), all_shifted = warp_total(shifted);
+    if (threadIdx.x % TELA_WARP != 0) return;
+    tela_add(&block->lost, all_lost, TELA_SHARED);
+    tela_add(&block->shifted, all_shifted, TELA_SHARED);
+    __threadfence_block();
+    if (atomicAdd(&block->warps, 1) + 1 < TELA_BLOCK / TELA_WARP) return;
+    const volatile gleaning *all = block;
+    tela_add(&world->sums[FLOW_LOST], all->lost, TELA_SHARED);
+    tela_add(&world->sums[FLOW_SHIFTED], all->shifted, TELA_SHARED);
+}
+
+template <bool populations, bool half>
+static __global__ void __launch_bounds__(TELA_BLOCK, RESIDENT_BLOCKS)
+    sweep_kernel(TELA_ARGUMENT flow_sweeping job, int count)
+{
+    __shared__ gleaning block;
+    if (threadIdx.x == 0) block = gleaning();
     __syncthreads();
     const flow_form form = {populations, half};
     const flow_world *world = &job.world;
-    const int lane = threadIdx.x % FLOW_PACK, at_once = SWEEP_BLOCK / FLOW_PACK;
-    const int begin = job.first + blockIdx.x * turns * at_once,
-              end = min(job.first + count, begin + turns * at_once);
-    int lost = 0, shifted = 0;
-    if (ahead & 4 && threadIdx.x < turns * at_once * 3 / 4 &&
-        begin + 50000 < world->pack_count - 4096)
-        prefetch((const char *)(world->packs + begin + 50000) + 64 * threadIdx.x);
+    const int lane = threadIdx.x % FLOW_PACK, begin = job.first + blockIdx.x * TURNS * PACKS_A_TURN,
+              end = min(job.first + count, begin + TURNS * PACKS_A_TURN);
     const int halted = world->circuit->halted, known = min(world->circuit->fastest, world->limit);
-    for (int i = begin + threadIdx.x / FLOW_PACK; i < end; i += at_once) {
+    int lost = 0, shifted = 0;
+#pragma unroll 1
+    for (int i = begin + threadIdx.x / FLOW_PACK; i < end; i += PACKS_A_TURN) {
         const flow_pack pack = world->packs[i];
-        if (ahead & 1) prefetch_near(&world->packs[min(i + at_once, end - 1)].rows[lane]);
-        if (ahead & 2) prefetch_near(world->codes + (int64_t)pack.first_cut * FLOW_PACK + 8 * lane);
-        if (halted) return;
-        const flow_swept swept = flow_step_pack(&job, form, &pack, lane, true);
-        if (__float_as_int(swept.square) > known)
-            flow_note_speed(world, __float_as_int(swept.square));
-        lost += (int)flow_wall_units(swept.leak.lost);
-        shifted += (int)flow_wall_units(swept.leak.shifted);
+        prefetch(&world->packs[min(i + PACKS_A_TURN, end - 1)].rows[lane]);
+        prefetch(world->codes + ((int64_t)pack.first_cut + lane) * FLOW_PACK);
+        if (halted) break; /* only now, so that the pack's load need not wait for it */
+        flow_real f[FLOW_DIRECTIONS];
+        const flow_leak leak = flow_stream(world, form, &pack, lane, true, f);
+        const int square =
+            __float_as_int(flow_collide(&job, form, &pack, lane, flow_sums_of(f), f));
+        if (square > known) flow_note_speed(world, square);
+        lost += (int)flow_wall_units(leak.lost);
+        shifted += (int)flow_wall_units(leak.shifted);
     }
-    if (halted) return;
-    const int64_t all_lost = warp_total(lost), all_shifted = warp_total(shifted);
-    if (threadIdx.x % TELA_WARP != 0) return;
-    atomicAdd(&sums[0], all_lost), atomicAdd(&sums[1], all_shifted);
-    __threadfence_block();
-    if (atomicAdd(&finished, 1) + 1 < SWEEP_BLOCK / TELA_WARP) return;
-    for (int i = 0; i < 2; i++)
-        tela_add(&world->sums[i], ((volatile unsigned long long *)sums)[i], TELA_SHARED);
-}
-
-static int knob(const char *name, int otherwise)
-{
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
-
-template <int block, int resident>
-static tela_status sweep_in(const tela_device *device, const flow_sweeping *job, int64_t count,
-                            tela_error *error)
-{
-    static const int turns = knob("FT", 1), ahead = knob("FA", 0);
-    const auto kernel = sweep_kernel<false, false, block, resident>;
-    TELA_LAUNCH_IN(block, device, kernel, (count * FLOW_PACK + turns - 1) / turns, *job, (int)count,
-                   turns, ahead);
-    return TELA_OK;
+    hand_in(world, &block, lost, shifted);
 }
 
 static tela_status sweep(const tela_device *device, const flow_sweeping *job, int64_t count,
                          tela_error *error)
 {
-    static const int v = knob("FV", 0);
-    return (v == 0   ? sweep_in<256, 4>
-            : v == 1 ? sweep_in<512, 2>
-            : v == 2 ? sweep_in<256, 5>
-            : v == 3 ? sweep_in<256, 3>
-            : v == 4 ? sweep_in<128, 8>
-                     : sweep_in<384, 3>)(device, job, count, error);
+    const flow_form form = job->world.form;
+    const auto kernel = form.populations
+                            ? form.half ? sweep_kernel<true, true> : sweep_kernel<true, false>
+                        : form.half ? sweep_kernel<false, true>
+                                    : sweep_kernel<false, false>;
+    TELA_LAUNCH(device, kernel, count * FLOW_PACK / TURNS, *job, (int)count);
+    return TELA_OK;
 }
 
 /* ---- Ghosts. There are too few to fill a card, so each gets a thread for every link. ---- */

@@ -196,6 +196,21 @@ static void number_packs(flow_state *flow)
         *owner_of(flow, own->at[i].pack.rows[FLOW_OWN_ROW]) = i;
 }
 
+/* A GPU's block takes a tile, so that most of what it pulls is in its own cache. A CPU does best
+ * with the order that packs are stored in. */
+static void order_by_tiles(flow_packs *packs, int axis)
+{
+    enum { LENGTH = 8, HEIGHT = 2, AXIS_BITS = 20 };
+    for (int64_t i = 0; i < packs->count; i++) {
+        const tela_point at = flow_turned(axis, packs->at[i].place);
+        const int x = at.x / FLOW_PACK;
+        const int64_t line =
+            ((int64_t)(at.z / HEIGHT) << AXIS_BITS | x / LENGTH) << AXIS_BITS | at.y;
+        packs->at[i].rank = (line * HEIGHT + at.z % HEIGHT) * LENGTH + x % LENGTH;
+    }
+    sort_packs(packs);
+}
+
 tela_status flow_lay_out(flow_state *flow, tela_error *error)
 {
     flow_layout *layout = &flow->layout;
@@ -213,40 +228,14 @@ tela_status flow_lay_out(flow_state *flow, tela_error *error)
         if (flow->partition->ranks > 1) layout->near.at[others++] = placed;
     }
     layout->near.count = others;
+    if (flow->device->kind == TELA_DEVICE_CUDA)
+        order_by_tiles(&layout->own, layout->directory.axis);
     const size_t bytes = (size_t)layout->pages * FLOW_PAGE * sizeof *layout->owned;
     layout->owned = malloc(bytes);
     if (!layout->owned) return tela_out_of_memory(error, label);
     memset(layout->owned, 0xff, bytes);
     number_packs(flow);
     return TELA_OK;
-}
-
-/* ---- The order of the sweep ---- */
-
-static int knob(const char *name, int otherwise)
-{
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
-
-/* Packs are swept a tile at a time, so that most of what they pull is in the nearest cache. Within
- * a tile a CPU takes those with equally many cuts together, which lets it predict its branches. */
-void flow_order_packs(flow_state *flow)
-{
-    const bool on_gpu = flow->device->kind == TELA_DEVICE_CUDA;
-    const int length = knob("FX", on_gpu ? 4 : 32) * FLOW_PACK, width = knob("FY", on_gpu ? 4 : 8),
-              height = knob("FZ", 4);
-    flow_packs *own = &flow->layout.own;
-    for (int64_t i = 0; i < own->count; i++) {
-        const tela_point at = flow_turned(flow->world.directory.axis, own->at[i].place);
-        const int64_t tile =
-                          (((int64_t)(at.z / height) << 14 | at.x / length) << 20) + at.y / width,
-                      within = ((at.y % width) * height + at.z % height) * length + at.x % length;
-        const int cuts =
-            on_gpu || !knob("FS", 1) ? 0 : tela_count_bits(flow_cut_directions(&own->at[i].pack));
-        own->at[i].rank = (tile * 32 + cuts) * 8192 + within / FLOW_PACK;
-    }
-    sort_packs(own);
-    number_packs(flow);
 }
 
 tela_status flow_weigh(void *state, tela_loads *loads, tela_error *error)

@@ -140,6 +140,13 @@ static tela_status take_sample(flow_state *flow, bool tests, tela_error *error)
     return flow_send_accounts(flow, error);
 }
 
+static bool gets_snapshot(const flow_state *flow, int64_t step)
+{
+    const tela_either every = flow->config->output.fields;
+    return every.word < 0 &&
+           fmod((double)step, fmax(round(every.value / flow->units.time), 1)) == 0;
+}
+
 tela_status flow_measure(flow_state *flow, tela_error *error)
 {
     const flow_case *vessel = flow->vessel;
@@ -148,12 +155,12 @@ tela_status flow_measure(flow_state *flow, tela_error *error)
         step % (vessel->period_steps > 0 ? vessel->period_steps : vessel->sample_steps) == 0;
     const bool samples = tests || step % vessel->sample_steps == 0, is_last = step == vessel->steps;
     const bool gets_row = tela_series_due(flow->series, step);
-    if (!samples && !gets_row) return TELA_OK;
+    const bool is_shown = is_last || step % flow->series->every == 0 || gets_snapshot(flow, step);
+    if (!samples && !gets_row && !is_shown) return TELA_OK;
     TELA_TRY(flow_read_probes(flow, error));
     if (samples)
         TELA_TRY(take_sample(flow, tests, error));
-    else if (is_last || step % flow->series->every == 0 ||
-             step - flow->walls_sampled_at >= STALE_STEPS)
+    else if (is_shown || step - flow->walls_sampled_at >= STALE_STEPS)
         TELA_TRY(sample_walls(flow, 0, error));
     if (flow->walls_sampled_at == step) TELA_TRY(flow_sum_patches(flow, error));
     if (is_last) warn_if_unsettled(flow);

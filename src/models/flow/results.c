@@ -74,6 +74,14 @@ static json_t *vector_json(const double vector[3], double scale)
     return json_pack("[fff]", scale * vector[0], scale * vector[1], scale * vector[2]);
 }
 
+/* To a nanometre, or the centre of a tube would not be 0. */
+static json_t *centre_json(const tela_opening *shape)
+{
+    double nm[3];
+    for (int c = 0; c < 3; c++) nm[c] = round(1e9 * shape->centre[c]) + 0.0;
+    return vector_json(nm, 1e-6);
+}
+
 static tela_status add_openings(const flow_state *flow, json_t *group, tela_error *error)
 {
     for (int k = 0; k < flow->vessel->opening_count; k++) {
@@ -85,7 +93,7 @@ static tela_status add_openings(const flow_state *flow, json_t *group, tela_erro
                                        {"pressure_min_mmHg", mean.least},
                                        {"pressure_max_mmHg", mean.most}};
         json_t *start = json_pack("{ss so}", "role", opening->is_inlet ? "inlet" : "outlet",
-                                  "centre_mm", vector_json(opening->shape->centre, per_mm));
+                                  "centre_mm", centre_json(opening->shape));
         TELA_TRY(add_member(group, opening->name, start, numbers, TELA_COUNT(numbers), error));
     }
     return TELA_OK;

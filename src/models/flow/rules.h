@@ -15,7 +15,8 @@ typedef struct {
     flow_real stretch[3], shear[3];
 } flow_moments;
 
-TELA_RULE flow_moments flow_moments_of(const flow_real f[FLOW_DIRECTIONS])
+/* The sums alone, with the whole flux in place of N. */
+TELA_RULE flow_moments flow_sums_of(const flow_real f[FLOW_DIRECTIONS])
 {
     flow_real along[3], across[3], forwards[3], first[3], second[3];
     flow_moments m;
@@ -34,8 +35,15 @@ TELA_RULE flow_moments flow_moments_of(const flow_real f[FLOW_DIRECTIONS])
     for (int c = 0; c < 3; c++) {
         m.velocity[c] = forwards[c] + (first[(c + 2) % 3] + second[(c + 1) % 3]);
         /* This lacks the sum of all three `across`, which goes with the trace. */
-        m.stretch[c] = along[c] - across[c] - m.velocity[c] * m.velocity[c];
+        m.stretch[c] = along[c] - across[c];
     }
+    return m;
+}
+
+TELA_RULE flow_moments flow_moments_from(flow_moments m)
+{
+    TELA_UNROLL
+    for (int c = 0; c < 3; c++) m.stretch[c] -= m.velocity[c] * m.velocity[c];
     const flow_real mean = (1.0F / 3) * (m.stretch[0] + m.stretch[1] + m.stretch[2]);
     TELA_UNROLL
     for (int c = 0; c < 3; c++) {
@@ -43,6 +51,11 @@ TELA_RULE flow_moments flow_moments_of(const flow_real f[FLOW_DIRECTIONS])
         m.shear[c] -= m.velocity[(c + 1) % 3] * m.velocity[(c + 2) % 3];
     }
     return m;
+}
+
+TELA_RULE flow_moments flow_moments_of(const flow_real f[FLOW_DIRECTIONS])
+{
+    return flow_moments_from(flow_sums_of(f));
 }
 
 TELA_RULE flow_real flow_square(const flow_real vector[3])

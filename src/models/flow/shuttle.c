@@ -9,9 +9,8 @@ static const char *const label = "the blood's nodes";
  * idles at the end of each, and has only enough to save memory. */
 int flow_chunks_for(const tela_device *device, double packs)
 {
-    if (getenv("FC")) return atoi(getenv("FC"));
     if (device->kind == TELA_DEVICE_CUDA) return packs < 100000 ? 1 : packs < 500000 ? 3 : 2;
-    return (int)fmin(fmax(packs / (4096.0 * device->threads), 1), FLOW_MOST_CHUNKS);
+    return (int)fmin(fmax(packs / (8192.0 * device->threads), 1), FLOW_MOST_CHUNKS);
 }
 
 /* The pages that some packs read. They include those that they write. */

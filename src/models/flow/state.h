@@ -154,11 +154,9 @@ tela_status flow_make_room(flow_state *flow, tela_error *error);    /* shuttle.c
 /* solver.c. All of those, in place of any earlier part, with the blood at rest. */
 tela_status flow_build(flow_state *flow, tela_error *error);
 
-/* layout.c. The second is this rank's own pack that holds a node, or -1. The third needs their
- * cuts. */
+/* layout.c. The second is this rank's own pack that holds a node, or -1. */
 int flow_axis_for(const tela_lumen *lumen);
 int32_t flow_own_pack(const flow_state *flow, tela_point node);
-void flow_order_packs(flow_state *flow);
 
 /* shuttle.c */
 int flow_chunks_for(const tela_device *device, double packs);

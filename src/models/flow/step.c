@@ -10,6 +10,9 @@ static tela_status sweep(flow_state *flow, int64_t step, tela_error *error)
 {
     flow_shuttle *shuttle = &flow->shuttle;
     flow_sweeping job = {flow->world, flow_state_when(flow, !shuttle->is_down), 0, (uint32_t)step};
+    /* Ahead of the first wave, numbers would fade through the subnormal range, where a CPU is slow.
+     * A density this far below anything of interest rounds them away. */
+    job.nudge = step == 0 ? 0x1p-28F : 0;
     for (int n = 0; n < shuttle->chunk_count; n++) {
         const int chunk = shuttle->is_down ? shuttle->chunk_count - 1 - n : n;
         job.first = shuttle->chunks[chunk];

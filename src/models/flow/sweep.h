@@ -104,9 +104,10 @@ TELA_RULE flow_real flow_odd_rate_of(const flow_world *world, flow_real rate)
     return 1 / (0.5F + world->magic / (1 / rate - 0.5F));
 }
 
-TELA_RULE flow_truth flow_blood_in(const flow_pack *pack, int lane)
+/* Lanes with no blood get 0. */
+TELA_RULE flow_real flow_in_blood(const flow_pack *pack, int lane, flow_real value)
 {
-    return flow_lanes_in(pack->cuts >> FLOW_BLOOD_SHIFT, lane);
+    return flow_choose(flow_lanes_in(pack->cuts >> FLOW_BLOOD_SHIFT, lane), value, flow_all(0));
 }
 
 /* Random bits for rounding, from the node's own state, so that they know nothing of its rank. */
@@ -119,21 +120,14 @@ TELA_RULE flow_bits flow_draw_lots(const flow_moments *m, uint32_t step)
     return lot ^ lot >> 13;
 }
 
-/* Only a pack with a cut link can have lanes with no blood. */
-TELA_RULE flow_real flow_in_blood(const flow_pack *pack, int lane, bool may_be_cut, flow_real value)
-{
-    return may_be_cut ? flow_choose(flow_blood_in(pack, lane), value, flow_all(0)) : value;
-}
-
 TELA_RULE void flow_store_node(void *next, flow_form form, const flow_pack *pack, int lane,
-                               bool may_be_cut, const flow_real *values, flow_bits lot)
+                               const flow_real *values, flow_bits lot)
 {
     const int64_t node = flow_node_in(pack, FLOW_OWN_ROW, lane);
     TELA_UNROLL
     for (int plane = 0; plane < flow_plane_count(form); plane++) {
         lot = lot * 1664525U + 1013904223U;
-        flow_store_plane(next, form, plane, node,
-                         flow_in_blood(pack, lane, may_be_cut, values[plane]), lot);
+        flow_store_plane(next, form, plane, node, flow_in_blood(pack, lane, values[plane]), lot);
     }
 }
 
@@ -142,32 +136,26 @@ typedef struct {
     void *next;
     int32_t first; /* pack */
     uint32_t step;
+    float nudge; /* added to every density */
 } flow_sweeping;
 
-typedef struct {
-    flow_leak leak;
-    flow_real square; /* of the speed */
-} flow_swept;
-
-TELA_RULE flow_swept flow_step_pack(const flow_sweeping *job, flow_form form, const flow_pack *pack,
-                                    int lane, bool may_be_cut)
+/* Returns the square of the speed. `f` is used only if populations are stored. */
+TELA_RULE flow_real flow_collide(const flow_sweeping *job, flow_form form, const flow_pack *pack,
+                                 int lane, flow_moments sums, flow_real f[FLOW_DIRECTIONS])
 {
     const flow_world *world = &job->world;
-    flow_real f[FLOW_DIRECTIONS];
-    const flow_leak leak = flow_stream(world, form, pack, lane, may_be_cut, f);
-    const flow_moments m = flow_moments_of(f);
+    sums.density += job->nudge;
+    const flow_moments m = flow_moments_from(sums);
     const flow_real rate = flow_rate_of(world, &m);
     const flow_bits lot = flow_draw_lots(&m, job->step);
     if (form.populations) {
         flow_relax(f, &m, rate, flow_odd_rate_of(world, rate));
-        flow_store_node(job->next, form, pack, lane, may_be_cut, f, lot);
+        flow_store_node(job->next, form, pack, lane, f, lot);
     } else {
         const flow_parts parts = flow_regularise(&m, 1 - rate);
-        flow_store_node(job->next, form, pack, lane, may_be_cut, parts.at, lot);
+        flow_store_node(job->next, form, pack, lane, parts.at, lot);
     }
-    const flow_swept swept = {
-        leak, flow_in_blood(pack, lane, may_be_cut, flow_size(flow_square(m.velocity)))};
-    return swept;
+    return flow_in_blood(pack, lane, flow_size(flow_square(m.velocity)));
 }
 
 /* So that 32 of them fit in 32 bits. Only a run that is about to fail comes near it. */
@@ -202,16 +190,16 @@ TELA_RULE flow_seen flow_look_in(const flow_world *world, flow_form form, const 
     const flow_moments now = flow_moments_of(f);
     (void)flow_stream(world, form, pack, lane, true, f);
     const flow_moments next = flow_moments_of(f);
-    const flow_real rate = flow_rate_of(world, &next), none = flow_all(0);
-    const flow_truth blood = flow_blood_in(pack, lane);
+    const flow_real rate = flow_rate_of(world, &next);
     flow_seen seen;
-    seen.density = flow_choose(blood, 0.5F * (now.density + next.density), none);
-    seen.viscosity = flow_choose(blood, (1.0F / 3) * (1 / rate - 0.5F), none);
+    seen.density = flow_in_blood(pack, lane, 0.5F * (now.density + next.density));
+    seen.viscosity = flow_in_blood(pack, lane, (1.0F / 3) * (1 / rate - 0.5F));
     for (int c = 0; c < 3; c++) {
         const int axis = (c + world->directory.axis) % 3;
-        seen.velocity[axis] = flow_choose(blood, 0.5F * (now.velocity[c] + next.velocity[c]), none);
-        seen.stretch[axis] = flow_choose(blood, (0.5F * rate - 1) * next.stretch[c], none);
-        seen.shear[axis] = flow_choose(blood, (0.5F * rate - 1) * next.shear[c], none);
+        seen.velocity[axis] =
+            flow_in_blood(pack, lane, 0.5F * (now.velocity[c] + next.velocity[c]));
+        seen.stretch[axis] = flow_in_blood(pack, lane, (0.5F * rate - 1) * next.stretch[c]);
+        seen.shear[axis] = flow_in_blood(pack, lane, (0.5F * rate - 1) * next.shear[c]);
     }
     return seen;
 }

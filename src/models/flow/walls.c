@@ -62,7 +62,7 @@ static flow_pack *pack_of(const cutting *job, const tela_cut_link *link)
     return &job->flow->layout.own.at[flow_own_pack(job->flow, link->node)].pack;
 }
 
-/* Once the packs have their cuts, and are in order. */
+/* Once the packs have their cuts. */
 static tela_status make_room(cutting *job, tela_error *error)
 {
     const flow_packs *own = &job->flow->layout.own;
@@ -90,7 +90,6 @@ static tela_status add_links(cutting *job, tela_error *error)
         pack->cuts |= 1U << links[i].direction;
         if (face_of(job, &links[i]) != TELA_WALL) pack->first_return = 0;
     }
-    flow_order_packs(job->flow);
     TELA_TRY(make_room(job, error));
     for (int64_t first = 0, end = 0; first < job->links.count; first = end) {
         uint32_t cuts = 0;

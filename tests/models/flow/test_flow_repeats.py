@@ -1,4 +1,4 @@
-"""A flow run gives the same bits however it is run: threads, vectors, GPU, ranks and checkpoints."""
+"""A flow run gives the same bits on any threads, vectors, device and ranks, and when resumed."""
 
 import numpy as np
 import pytest
