@@ -86,7 +86,8 @@ void tela_look_at_body(tela_look *look, const tela_body *body)
         for (int axis = 0; axis < 3; axis++)
             camera->target[axis] += ways[way][axis] * (low + high) / 2;
     }
-    camera->span = margin * fmax(sizes[1], sizes[0] / widest);
+    camera->span =
+        margin * fmax(sizes[1], sizes[0] / (1.1 * widest)); /* it has no corners to lose */
 }
 
 bool tela_can_draw(const tela_outline *outline, int field, tela_drawing draw)
@@ -148,5 +149,13 @@ tela_look tela_opening_look(const tela_model *model, const tela_config *config,
         model->scene->open(config, outline, &look);
     else
         look.layers[0].shown = look.layer_count > 0;
+    return look;
+}
+
+tela_look tela_closing_look(const tela_model *model, const tela_config *config,
+                            const tela_outline *outline)
+{
+    tela_look look = tela_opening_look(model, config, outline);
+    if (model->scene && model->scene->sum_up) model->scene->sum_up(config, &look);
     return look;
 }

@@ -70,9 +70,16 @@ typedef struct tela_scene {
         const char *column, *label, *unit;
         double scale;
     } gauge;
+
+    /* If not NULL, changes the opening look for a picture that stands for a whole run. */
+    void (*sum_up)(const tela_config *config, tela_look *look);
 } tela_scene;
 
 tela_look tela_opening_look(const tela_model *model, const tela_config *config,
+                            const tela_outline *outline);
+
+/* The same for the last state, when that is all that will be seen. */
+tela_look tela_closing_look(const tela_model *model, const tela_config *config,
                             const tela_outline *outline);
 
 bool tela_can_draw(const tela_outline *outline, int field, tela_drawing draw);

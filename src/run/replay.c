@@ -182,7 +182,8 @@ static void cut_to(tela_look *look, tela_box hull)
 tela_look tela_replay_look(const tela_replay *replay)
 {
     const tela_setup *setup = &replay->setup;
-    tela_look look = tela_opening_look(setup->model, setup->config, &setup->outline);
+    tela_look look = (tela_replay_count(replay) > 1 ? tela_opening_look : tela_closing_look)(
+        setup->model, setup->config, &setup->outline);
     cut_to(&look, replay->hull);
     bool any_shown = false;
     for (int i = 0; i < look.layer_count; i++) {

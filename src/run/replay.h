@@ -14,7 +14,8 @@ tela_status tela_replay_open(const char *folder, tela_replay **replay, tela_erro
 const tela_setup *tela_replay_setup(const tela_replay *replay);
 const tela_series *tela_replay_series(const tela_replay *replay);
 
-/* The model's opening look, cut to what the snapshots hold. */
+/* The model's opening look, or for one snapshot its closing look, cut to what the snapshots hold.
+ */
 tela_look tela_replay_look(const tela_replay *replay);
 
 /* Those of its setup, or fewer if the model finished early. */

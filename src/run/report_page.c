@@ -84,22 +84,25 @@ static void add_ending(const tela_report *report, const json_t *summary, tela_te
                      reached_s / unit.seconds, report->config->duration / unit.seconds, unit.name);
 }
 
+static void add_kicker(const tela_report *report, const json_t *summary, tela_text *html)
+{
+    const char *early_end = report->panels->early_end;
+    const double reached_s = json_number_value(json_object_get(summary, "steps")) * report->step_s;
+    const bool is_early = early_end && strcmp(string_of(summary, "status"), "done") == 0 &&
+                          reached_s + report->step_s < report->config->duration;
+    const double span_s = is_early ? reached_s : report->config->duration;
+    const report_time_unit unit = report_time_unit_for(span_s > 1 ? fmax(span_s, 3) : span_s);
+    tela_html_wrap(html, "<p class=\"kicker\">Tela · ", report->model->schema.name, " model · ");
+    if (is_early) tela_html_wrap(html, "", early_end, " after ");
+    tela_text_format(html, "%.4g %s</p>", span_s / unit.seconds, unit.name);
+}
+
 static void add_header(const tela_report *report, const report_verdicts *verdicts,
                        const tela_series *series, const json_t *summary, tela_text *html)
 {
     const tela_panels *panels = report->panels;
-    const report_time_unit unit = report_time_unit_for(report->config->duration);
-    tela_html_wrap(html, "<header><p class=\"kicker\">Tela · ", report->model->schema.name,
-                   " model");
-    const double steps = json_number_value(json_object_get(summary, "steps"));
-    if (panels->early_end && strcmp(string_of(summary, "status"), "done") == 0 &&
-        (steps + 1) * report->step_s < report->config->duration) {
-        tela_html_wrap(html, " · ", panels->early_end, " after ");
-        tela_text_format(html, "%.3g seconds</p>", steps * report->step_s);
-    } else {
-        tela_text_format(html, " · %.4g %s</p>", report->config->duration / unit.seconds,
-                         unit.name);
-    }
+    tela_text_add(html, "<header>");
+    add_kicker(report, summary, html);
     tela_html_wrap(html, "<h1>", panels->title, "</h1>\n");
     if (panels->describe) {
         tela_text line = {0};

@@ -5,6 +5,12 @@
 #include "formats/html.h"
 #include "run/report_parts.h"
 
+static void add_number(double value, int digits, tela_text *html)
+{
+    const int whole = (int)fmin(log10(fabs(value) + 1.5) + 1, 9); /* these are all written */
+    tela_text_add(html, tela_number_label(value, whole > digits ? whole : digits).text);
+}
+
 /* A vector's parts share their last digit, so that rounding does not pass for a value. */
 static void add_numbers(const json_t *list, int digits, tela_text *html)
 {
@@ -14,7 +20,8 @@ static void add_numbers(const json_t *list, int digits, tela_text *html)
     const double unit = pow(10, floor(log10(largest)) + 1 - digits);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const double value = unit * round(json_number_value(json_array_get(list, i)) / unit) + 0.0;
-        tela_text_format(html, "%s%s", i > 0 ? ", " : "", tela_number_label(value, digits).text);
+        if (i > 0) tela_text_add(html, ", ");
+        add_number(value, digits, html);
     }
 }
 
@@ -24,7 +31,7 @@ static void add_cell(const json_t *value, int digits, tela_text *html)
     if (json_is_string(value))
         tela_html_text(html, json_string_value(value));
     else if (json_is_number(value))
-        tela_text_add(html, tela_number_label(json_number_value(value), digits).text);
+        add_number(json_number_value(value), digits, html);
     else if (json_is_array(value))
         add_numbers(value, digits, html);
     else

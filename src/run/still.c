@@ -54,7 +54,7 @@ tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error)
     TELA_TRY(tela_sim_announce(sim, order, error));
     const tela_setup *setup = &sim->setup;
     const tela_subject subject = tela_sim_subject(sim);
-    const tela_look look = tela_opening_look(setup->model, setup->config, &setup->outline);
+    const tela_look look = tela_closing_look(setup->model, setup->config, &setup->outline);
     const tela_options options = {setup->device->kind, sim->options.threads, sim->options.simd,
                                   .communicator = sim->options.communicator};
     tela_renderer *renderer = NULL;

@@ -13,7 +13,7 @@ tela_status tela_draw_still(tela_renderer *renderer, const tela_subject *subject
 /* This rank's part of a simulation, as something to draw. */
 tela_subject tela_sim_subject(tela_sim *sim);
 
-/* Of a simulation as it is, in its model's opening look. It is one of the calls of lead.h. */
+/* Of a simulation as it is, in its model's closing look. It is one of the calls of lead.h. */
 tela_status tela_sim_draw(tela_sim *sim, tela_image *image, tela_error *error);
 
 #endif

@@ -137,6 +137,14 @@ static tela_sketching sketching_for(const tela_renderer *renderer, tela_framing 
     return job;
 }
 
+/* From far away they would hide the wall, so there are fewer once an inlet is under a quarter of
+ * the picture's height. */
+static int count_lines(const tela_body_shape *shape, const tela_look *look, double density)
+{
+    const double room = fmin(8 * shape->inlet_radius / look->camera.span, 1);
+    return (int)ceil(shape->seed_count * density * density * room);
+}
+
 /* ---- Pictures ---- */
 
 static tela_status draw_bands(tela_renderer *renderer, tela_sketching *job, int lines,
@@ -188,8 +196,7 @@ tela_status tela_paint_body(tela_renderer *renderer, const tela_framing *framing
                                  error));
     tela_sketching job = sketching_for(renderer, *framing);
     TELA_TRY(mix_coats(renderer, look, &job, notes, error));
-    const float density = job.streaks.opacity;
-    const int lines = (int)ceilf((float)body->shape.seed_count * density * density);
+    const int lines = count_lines(&body->shape, look, job.streaks.opacity);
     TELA_TRY(trace(renderer, lines, error));
     TELA_TRY(draw_bands(renderer, &job, lines, error));
     return tela_device_fetch(renderer->device, pixels, renderer->pixels, count * sizeof *pixels,

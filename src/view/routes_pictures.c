@@ -74,6 +74,7 @@ static tela_status paint_frame(void *context, tela_error *error)
     TELA_TRY(tela_renderer_draw(site->options.renderer, &asked->picture.look, image, &asked->notes,
                                 error));
     asked->render_s = tela_clock_s() - start_s;
+    if (asked->picture.look.smooth && asked->picture.look.of_body) return TELA_OK; /* no draft is */
     /* A geometric mean, so that one slow frame moves it little. */
     const double pixel_s = asked->render_s / (double)count;
     site->pixel_s = site->pixel_s > 0 ? sqrt(site->pixel_s * pixel_s) : pixel_s;
@@ -136,7 +137,8 @@ static tela_status deliver(frame *drawn, bool png, tela_visit *visit, tela_error
 
 tela_status tela_answer_frame(tela_site *site, tela_visit *visit, tela_error *error)
 {
-    static const char *const keys[] = {"look", "width", "height", "draft", "format", NULL};
+    static const char *const keys[] = {"look",   "width",  "height", "draft",
+                                       "smooth", "format", NULL};
     static const char *const formats[] = {"jpeg", "png", NULL};
     frame asked = {0};
     int format = 0;
@@ -145,6 +147,7 @@ tela_status tela_answer_frame(tela_site *site, tela_visit *visit, tela_error *er
     TELA_TRY(tela_member_truth(visit->request, "draft", &asked.draft, error));
     TELA_TRY(tela_member_word(visit->request, "format", formats, &format, error));
     asked.picture.look.smooth = format == 1;
+    TELA_TRY(tela_member_truth(visit->request, "smooth", &asked.picture.look.smooth, error));
     tela_recent_looks_add(&site->looks, &asked.picture.look, asked.draft, tela_clock_s());
     tela_status status = tela_painter_call(site->painter, paint_frame, &asked, error);
     if (status == TELA_OK) status = deliver(&asked, format == 1, visit, error);

@@ -296,3 +296,25 @@ def test_snapshots_are_sought_and_cannot_be_steered(open_tab, viewer, tela):
     tab.control("Time").press("ArrowRight")
     expect(tab["#time"]).to_have_text("08:00")
     assert tab.picture() != picture
+
+
+def test_a_vessel_has_one_field_on_its_wall_and_says_when_it_converged(open_tab, watch):
+    pipe = (
+        "geometry: {tube: {profile: [[20 mm, 1 mm], [26 mm, 1 mm]]}}, lattice: {spacing: 0.25 mm}"
+    )
+    tab = open_tab(watch(f"{{model: flow, {pipe}, inlets: {{inlet: {{flow: 0.1 mL/s}}}}}}").url)
+    tab.press("Play")
+    expect(tab["#ending"]).to_contain_text(re.compile(r"The run converged after \d+ ms"))
+    expect(tab["#time"]).to_have_text(re.compile(r"0\.\d{3} s"))
+
+    def drawn():
+        return {one["field"]: one["draw"] for one in tab.look()["layers"] if one["shown"]}
+
+    assert drawn() == {"speed": "lines", "wss": "wall"}
+    tab.control("Show pressure").check()
+    expect(tab.control("Show wss")).not_to_be_checked()
+    tab["summary"].filter(has_text="speed").click()
+    tab.control("Where speed is drawn").select_option("section")
+    assert drawn() == {"speed": "section", "pressure": "wall"}
+    tab.page.mouse.click(*tab.centre())
+    expect(tab["#spot-place"]).to_have_text(re.compile(r", 2[23](\.\d+)? mm"))

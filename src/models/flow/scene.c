@@ -92,4 +92,14 @@ static void open_on_the_wall(const tela_config *config, const tela_outline *outl
     tela_look_at_body(look, &outline->body);
 }
 
-const tela_scene flow_scene = {open_on_the_wall, {"wall_wss_Pa", "mean wall shear", "Pa", 1}};
+/* A heartbeat ends when the blood is all but still, which says little. */
+static void show_the_period(const tela_config *config, tela_look *look)
+{
+    const flow_case *vessel = flow_case_of(config);
+    if (vessel->period_steps == 0 || vessel->steps < vessel->period_steps) return;
+    look->layers[FLOW_SPEED].shown = look->layers[FLOW_WSS].shown = false;
+    look->layers[FLOW_TAWSS].shown = true;
+}
+
+const tela_scene flow_scene = {
+    open_on_the_wall, {"wall_wss_Pa", "mean wall shear", "Pa", 1}, show_the_period};

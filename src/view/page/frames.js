@@ -25,6 +25,10 @@ export function frameSize(most = budget, density = devicePixelRatio) {
   return { width: side(width), height: side(height) };
 }
 
+/** A body's edges cost four times as much to smooth, so that waits until nothing moves. */
+const isSmooth = () => !store.moving && !["running", "replaying"].includes(store.state.status) &&
+  store.about.fields.some(({ draws }) => draws.includes("wall"));
+
 function show(bitmap, notes, order) {
   if (picture.width !== bitmap.width || picture.height !== bitmap.height) {
     Object.assign(picture, { width: bitmap.width, height: bitmap.height });
@@ -40,13 +44,14 @@ function show(bitmap, notes, order) {
     if (!notes.settled) setTimeout(refresh, 80);
   }
   arrivals.push(now);
-  store.frame = { ...notes, look: order.look };
+  store.frame = { ...notes, look: order.look, smooth: Boolean(order.smooth) };
   announce("frame");
 }
 
 async function fetchFrame() {
   const number = ++asked;
   const order = { look: copy(store.look), ...frameSize(), draft: store.moving };
+  if (isSmooth()) order.smooth = true;
   try {
     const reply = await request("frame", order);
     const bitmap = await createImageBitmap(await reply.blob());
@@ -111,6 +116,7 @@ export function startFrames() {
   on("state", () => {
     const drawn = store.frame && store.frame.version === store.state.version;
     if (store.state.version !== version && !drawn) refresh();
+    else if (store.frame && !store.frame.smooth && isSmooth() && !underWay) refresh();
     version = store.state.version;
     showRate();
   });
