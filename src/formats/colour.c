@@ -43,7 +43,7 @@ static tela_colour from_oklab(double lightness, double a, double b)
     return tela_colour_of(channels);
 }
 
-const char *const tela_map_names[TELA_MAPS] = {"none", "ember", "sea", "ice", "grey"};
+const char *const tela_map_names[TELA_MAPS] = {"none", "ember", "sea", "ice", "grey", "reef"};
 
 /* Each is a spiral in Oklab, about as wide in the middle as sRGB allows. */
 tela_colour tela_map_colour(tela_colour_map map, double share)
@@ -53,7 +53,8 @@ tela_colour tela_map_colour(tela_colour_map map, double share)
     } spirals[TELA_MAPS] = {[TELA_MAP_EMBER] = {0.2, 0.76, 0.045, 0.125, 275, 190},
                             [TELA_MAP_SEA] = {0.28, 0.65, 0.085, 0.015, 300, -195},
                             [TELA_MAP_ICE] = {0.22, 0.75, 0.02, 0.085, 270, -60},
-                            [TELA_MAP_GREY] = {0.15, 0.83}};
+                            [TELA_MAP_GREY] = {0.15, 0.83},
+                            [TELA_MAP_REEF] = {0.44, 0.5, 0.105, 0.01, 268, -165}};
     share = clipped(share);
     const double chroma =
         spirals[map].least_chroma + spirals[map].more_chroma * sin(M_PI * share * 0.93);

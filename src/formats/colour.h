@@ -30,6 +30,7 @@ typedef enum {
     TELA_MAP_SEA,
     TELA_MAP_ICE,
     TELA_MAP_GREY,
+    TELA_MAP_REEF, /* it starts lighter, for a surface that must show at any value */
     TELA_MAPS
 } tela_colour_map;
 

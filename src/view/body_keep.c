@@ -5,7 +5,8 @@
 
 enum { RANKED_VERTICES = 8192, TESTED_RUNS = 1024 };
 
-/* Shear is singular at a rim or a corner, so a wall's range leaves out this share at either end. */
+/* Shear is singular at a rim or a corner, so a wall's range leaves out this share at either end. It
+ * reaches twice the median at least, so that an even wall is in the middle of its colours. */
 static const double outliers = 0.005;
 
 static float value_of(const tela_body_shape *shape, const tela_specimen *specimen,
@@ -37,6 +38,7 @@ static void find_wall_range(const tela_body_shape *shape, const tela_specimen *s
     qsort(values, count, sizeof *values, compare_floats);
     const size_t left_out = (size_t)(outliers * (double)count);
     range[0] = values[left_out], range[1] = values[count - 1 - left_out];
+    range[1] = fmax(range[1], 2.0 * values[count / 2]);
 }
 
 static void find_node_range(const tela_body_shape *shape, const tela_specimen *specimen,

@@ -80,10 +80,10 @@ static void open_on_the_wall(const tela_config *config, const tela_outline *outl
     layers[FLOW_SPEED].draw = TELA_DRAW_LINES;
     paint(&layers[FLOW_SPEED], TELA_MAP_EMBER, 0.36, 0);
     layers[FLOW_PRESSURE].draw = TELA_DRAW_WALL;
-    paint(&layers[FLOW_PRESSURE], TELA_MAP_SEA, 1, NAN);
-    paint(&layers[FLOW_WSS], TELA_MAP_SEA, see_through, 0);
+    paint(&layers[FLOW_PRESSURE], TELA_MAP_REEF, 1, NAN);
+    paint(&layers[FLOW_WSS], TELA_MAP_REEF, see_through, 0);
     for (int field = FLOW_TAWSS; field <= FLOW_RRT; field++)
-        paint(&layers[field], TELA_MAP_SEA, 1, 0);
+        paint(&layers[field], TELA_MAP_REEF, 1, 0);
     layers[FLOW_OSI].high = 0.5;
     layers[FLOW_RRT].low = NAN, layers[FLOW_RRT].log = true;
     layers[FLOW_SPEED].shown = layers[FLOW_WSS].shown = true;
