@@ -86,8 +86,7 @@ void tela_look_at_body(tela_look *look, const tela_body *body)
         for (int axis = 0; axis < 3; axis++)
             camera->target[axis] += ways[way][axis] * (low + high) / 2;
     }
-    camera->span =
-        margin * fmax(sizes[1], sizes[0] / (1.1 * widest)); /* it has no corners to lose */
+    camera->span = margin * fmax(sizes[1], sizes[0] / widest);
 }
 
 bool tela_can_draw(const tela_outline *outline, int field, tela_drawing draw)

@@ -32,8 +32,9 @@ export function clock(seconds, total) {
   return total < 86400 ? ofDay : `${Math.floor(minutes / 1440)} d ${ofDay}`;
 }
 
-export const length = (metres) =>
-  Math.abs(metres) < 0.9995e-3 ? `${number(Math.round(metres * 1e12) / 1e6)} µm` : `${number(metres * 1e3)} mm`;
+/** Rounding spares a place at the origin from reading as 1e-13 µm. */
+export const length = (metres) => (Math.abs(metres) < 0.9995e-3
+  ? `${number(Math.round(metres * 1e12) / 1e6)} µm` : `${number(metres * 1e3)} mm`);
 
 /** The largest of 1, 2 or 5 times a power of ten that does not pass `limit`. */
 export function roundBelow(limit) {
