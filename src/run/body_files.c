@@ -16,9 +16,9 @@ static int list_arrays(const tela_body *body, tela_part part, uint32_t chosen, f
     for (int i = 0; i < body->array_count; i++) {
         const tela_body_array *array = &body->arrays[i];
         if (array->column.part != part || !(chosen >> i & 1)) continue;
-        arrays[count++] = (tela_grid_array){array->name,         array->unit,
-                                            array->help,         values + array->column.first,
-                                            array->column.width, body->widths[part]};
+        arrays[count] = (tela_grid_array){array->name, array->unit, array->help,
+                                          .width = array->column.width, .gap = body->widths[part]};
+        arrays[count++].values = values + array->column.first;
     }
     return count;
 }

@@ -99,9 +99,11 @@ tela_status tela_specimen_lay_out(tela_specimen *specimen, const tela_body *body
     if (specimen->index.stride != stride || specimen->counts[TELA_SKIN] != vertices ||
         memcmp(&specimen->box, &box, sizeof box) != 0) {
         tela_specimen_free(specimen);
-        *specimen = (tela_specimen){box, index_over(box, stride)};
-        const tela_status status = make_room(specimen, body, vertices, error);
-        if (status != TELA_OK) tela_specimen_free(specimen);
+        tela_specimen made = {box};
+        made.index = index_over(box, stride);
+        const tela_status status = make_room(&made, body, vertices, error);
+        if (status != TELA_OK) tela_specimen_free(&made);
+        *specimen = made;
         TELA_TRY(status);
     }
     for (tela_part part = 0; part < TELA_PARTS; part++)
@@ -115,7 +117,7 @@ void tela_specimen_free(tela_specimen *specimen)
     free(specimen->index.rows);
     free(specimen->index.runs);
     for (tela_part part = 0; part < TELA_PARTS; part++) free(specimen->values[part]);
-    *specimen = (tela_specimen){0};
+    memset(specimen, 0, sizeof *specimen);
 }
 
 /* ---- Records ---- */

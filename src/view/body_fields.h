@@ -33,7 +33,7 @@ typedef struct {
     float weights[3];
 } tela_spot;
 
-TELA_RULE tela_place tela_unit(tela_place vector)
+TELA_RULE tela_place tela_way_of(tela_place vector)
 {
     const tela_place origin = {{0, 0, 0}};
     return tela_towards(origin, vector, 1 / sqrtf(tela_maxf(tela_dot(vector, vector), 1e-30F)));
@@ -79,7 +79,7 @@ TELA_RULE tela_place tela_normal_at(const tela_figure *figure, const tela_spot *
     for (int n = 0; n < 3; n++)
         normal = tela_towards(normal, figure->normals[figure->facets[spot->facet].corners[n]],
                               spot->weights[n]);
-    return tela_unit(normal);
+    return tela_way_of(normal);
 }
 
 /* NaN where it is not known. On the wall, a field of the nodes has its value from just inside. */
@@ -148,7 +148,7 @@ TELA_RULE bool tela_heading_at(const tela_tracing *job, tela_place place, tela_p
 {
     const bool moves = tela_blend_nodes(&job->figure, place, job->velocity, heading) > 0.2F &&
                        tela_dot(*heading, *heading) > 1e-24F;
-    *heading = tela_unit(*heading);
+    *heading = tela_way_of(*heading);
     return moves;
 }
 

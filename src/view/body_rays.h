@@ -254,8 +254,8 @@ TELA_RULE void tela_meet_facet(const tela_sketching *job, tela_sight *sight, uin
     const float rim = 1 - fabsf(tela_dot(normal, camera->forward)),
                 lit = tela_maxf((is_far ? -1.0F : 1.0F) * tela_dot(normal, camera->lamp), 0),
                 clear = 1 - job->wall.opacity, square = clear * clear;
-    float shine =
-        tela_maxf(tela_dot(normal, tela_unit(tela_towards(camera->lamp, camera->forward, -1))), 0);
+    float shine = tela_maxf(
+        tela_dot(normal, tela_way_of(tela_towards(camera->lamp, camera->forward, -1))), 0);
     for (int n = 0; n < 6; n++) shine *= shine;
     const float cover = job->wall.quantity.width == 0 ? 0.04F + 0.4F * rim * rim
                         : is_far                      ? 1 - square * square * square * square

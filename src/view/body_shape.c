@@ -37,7 +37,7 @@ static tela_status list_facets(tela_body_shape *shape, tela_error *error)
         for (int n = 0; n < 3 && shape->facets[i].is_wall; n++)
             normals[corners[n]] = tela_towards(normals[corners[n]], area, 1);
     }
-    for (size_t i = 0; i < count; i++) normals[i] = tela_unit(normals[i]);
+    for (size_t i = 0; i < count; i++) normals[i] = tela_way_of(normals[i]);
     return TELA_OK;
 }
 
@@ -47,9 +47,9 @@ static tela_seed seed_on(const tela_body *body, const tela_opening *inlet, int n
     const double share = fmod(0.1 + 0.7548776662 * number, 1),
                  angle = 2 * M_PI * 0.5698402910 * number;
     const tela_place normal = place_of(inlet->normal);
-    const tela_place across = tela_unit(cross(normal, fabsf(normal.at[0]) < 0.7F
-                                                          ? (tela_place){{1, 0, 0}}
-                                                          : (tela_place){{0, 1, 0}})),
+    const tela_place across = tela_way_of(cross(normal, fabsf(normal.at[0]) < 0.7F
+                                                            ? (tela_place){{1, 0, 0}}
+                                                            : (tela_place){{0, 1, 0}})),
                      up = cross(normal, across);
     double way[3], at[3];
     for (int axis = 0; axis < 3; axis++) {

@@ -7,10 +7,10 @@
 #include "space/reading.h"
 
 /* Of a member of a record, whose values start at `first`. */
-#define COLUMN(part, type, first, member)                         \
-    {                                                             \
-        part, (offsetof(type, member) - (first)) / sizeof(float), \
-            sizeof(((type *)0)->member) / sizeof(float)           \
+#define FLOATS(bytes) ((int)(bytes) / (int)sizeof(float))
+#define COLUMN(part, type, first, member)                                                   \
+    {                                                                                       \
+        part, FLOATS(offsetof(type, member) - (first)), FLOATS(sizeof(((type *)0)->member)) \
     }
 #define AT_NODES(member) COLUMN(TELA_NODES, flow_shown_node, sizeof(tela_node_record), member)
 #define ON_WALL(member) COLUMN(TELA_SKIN, flow_wall_values, 0, member)
@@ -58,19 +58,18 @@ static bool is_inlet(const void *vessel, int opening)
 tela_body flow_body(const tela_config *config)
 {
     const flow_case *vessel = flow_case_of(config);
-    return (tela_body){
-        .voxels = &vessel->voxels,
-        .lumen = &vessel->lumen,
-        .longest_edge = vessel->source == FLOW_SURFACE ? 10 : 2.5,
-        .widths = {(sizeof(flow_shown_node) - sizeof(tela_node_record)) / sizeof(float),
-                   sizeof(flow_wall_values) / sizeof(float)},
-        .arrays = arrays,
-        .array_count = TELA_COUNT(arrays),
-        .fields = fields,
-        .derive = derive,
-        .velocity = AT_NODES(velocity),
-        .is_inlet = is_inlet,
-        .context = vessel};
+    return (tela_body){.voxels = &vessel->voxels,
+                       .lumen = &vessel->lumen,
+                       .longest_edge = vessel->source == FLOW_SURFACE ? 10 : 2.5,
+                       .widths = {FLOATS(sizeof(flow_shown_node) - sizeof(tela_node_record)),
+                                  FLOATS(sizeof(flow_wall_values))},
+                       .arrays = arrays,
+                       .array_count = TELA_COUNT(arrays),
+                       .fields = fields,
+                       .derive = derive,
+                       .velocity = AT_NODES(velocity),
+                       .is_inlet = is_inlet,
+                       .context = vessel};
 }
 
 /* ---- Records ---- */
