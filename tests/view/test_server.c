@@ -168,7 +168,8 @@ static void the_desk_answers_on_one_connection(void **state)
     bench *self = *state;
     const int line = dial(self);
     assert_int_equal(hear(self, ask_on(self, line, "/api/about", NULL)), 200);
-    assert_says(self, "\"lattice\":{\"size\":[40,30,20],\"dimensions\":3,\"spacing_m\":0.001}");
+    assert_says(self, "\"lattice\":{\"size\":[40,30,20],\"dimensions\":3,\"spacing_m\":0.001,"
+                      "\"origin_m\":[0.0,0.0,0.0]}");
     assert_says(self, "\"codes\":[\"none\",\"healthy\",\"dead\"]");
     assert_says(self, "\"ember\":[\"#");
     assert_says(self, "\"look\":{\"camera\"");
