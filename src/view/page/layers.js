@@ -75,7 +75,7 @@ function takeOver(layer) {
 function drawing(layer, opacity) {
   const { name, draws } = fieldOf(layer.field);
   const caption = opacity.firstChild;
-  const relabel = () => { caption.textContent = layer.draw === "lines" ? "how many" : "opacity"; };
+  const relabel = () => { caption.textContent = layer.draw === "lines" ? "count" : "opacity"; };
   relabel();
   if (!(layer.draw in BODY_DRAWS) || draws.length < 2) return [opacity];
   const choice = make("select.wide", { ariaLabel: `Where ${name} is drawn` },

@@ -59,7 +59,9 @@ export function drawPlot(canvas, plot) {
     pen.fillText(power ? `1e${Math.round(Math.log10(mark))}` : number(mark), left - 5, y(mark) + 4);
   }
   pen.textAlign = "center";
-  for (const { at, label } of timeTicks(plot.total, 6)) pen.fillText(label, x(at), height - 4);
+  for (const { at, label } of timeTicks(plot.total, plot.total < 2 ? 4 : 6)) {
+    pen.fillText(label, Math.min(x(at), width - pen.measureText(label).width / 2), height - 4);
+  }
   stroke(pen, [[left, bottom], [right, bottom]], colour("ink5"));
   for (const time of plot.events) stroke(pen, upright(time), colour("ink1"), 1, [2, 3]);
   stroke(pen, upright(plot.cursor), colour("soft"));
