@@ -150,3 +150,11 @@ tela_look tela_opening_look(const tela_model *model, const tela_config *config,
         look.layers[0].shown = look.layer_count > 0;
     return look;
 }
+
+tela_look tela_closing_look(const tela_model *model, const tela_config *config,
+                            const tela_outline *outline)
+{
+    tela_look look = tela_opening_look(model, config, outline);
+    if (model->scene && model->scene->sum_up) model->scene->sum_up(config, &look);
+    return look;
+}

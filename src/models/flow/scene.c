@@ -80,10 +80,10 @@ static void open_on_the_wall(const tela_config *config, const tela_outline *outl
     layers[FLOW_SPEED].draw = TELA_DRAW_LINES;
     paint(&layers[FLOW_SPEED], TELA_MAP_EMBER, 0.36, 0);
     layers[FLOW_PRESSURE].draw = TELA_DRAW_WALL;
-    paint(&layers[FLOW_PRESSURE], TELA_MAP_SEA, 1, NAN);
-    paint(&layers[FLOW_WSS], TELA_MAP_SEA, see_through, 0);
+    paint(&layers[FLOW_PRESSURE], TELA_MAP_REEF, 1, NAN);
+    paint(&layers[FLOW_WSS], TELA_MAP_REEF, see_through, 0);
     for (int field = FLOW_TAWSS; field <= FLOW_RRT; field++)
-        paint(&layers[field], TELA_MAP_SEA, 1, 0);
+        paint(&layers[field], TELA_MAP_REEF, 1, 0);
     layers[FLOW_OSI].high = 0.5;
     layers[FLOW_RRT].low = NAN, layers[FLOW_RRT].log = true;
     layers[FLOW_SPEED].shown = layers[FLOW_WSS].shown = true;
@@ -92,4 +92,14 @@ static void open_on_the_wall(const tela_config *config, const tela_outline *outl
     tela_look_at_body(look, &outline->body);
 }
 
-const tela_scene flow_scene = {open_on_the_wall, {"wall_wss_Pa", "mean wall shear", "Pa", 1}};
+/* A heartbeat ends when the blood is all but still, which says little. */
+static void show_the_period(const tela_config *config, tela_look *look)
+{
+    const flow_case *vessel = flow_case_of(config);
+    if (vessel->period_steps == 0 || vessel->steps < vessel->period_steps) return;
+    look->layers[FLOW_SPEED].shown = look->layers[FLOW_WSS].shown = false;
+    look->layers[FLOW_TAWSS].shown = true;
+}
+
+const tela_scene flow_scene = {
+    open_on_the_wall, {"wall_wss_Pa", "mean wall shear", "Pa", 1}, show_the_period};
