@@ -188,6 +188,33 @@ static void find_rows(const flow_directory *directory, flow_placed_pack *placed)
     }
 }
 
+/* Whether a node is within `depth` nodes of an opening's plane, and of the ball that holds its rim.
+ */
+static bool is_near_opening(const flow_case *vessel, tela_point node, double depth)
+{
+    const double at[3] = {node.x, node.y, node.z};
+    for (int k = 0; k < vessel->opening_count; k++) {
+        const tela_opening *shape = vessel->openings[k].shape;
+        double square = 0, along = 0;
+        for (int c = 0; c < 3; c++) {
+            const double away = at[c] - flow_nodes_to(vessel, shape->centre, c);
+            square += away * away, along += away * shape->normal[c];
+        }
+        if (fabs(along) < depth && sqrt(square) < shape->extent / vessel->voxels.spacing + depth)
+            return true;
+    }
+    return false;
+}
+
+static bool is_calm(const flow_state *flow, tela_point place)
+{
+    enum { DEPTH = 10 }; /* from its middle */
+    const tela_point middle =
+        flow_unturned(flow->world.directory.axis, (tela_point){FLOW_PACK / 2, 0, 0});
+    return flow->vessel->collision == FLOW_TRT &&
+           is_near_opening(flow->vessel, tela_point_plus(place, middle), DEPTH);
+}
+
 static void number_packs(flow_state *flow)
 {
     const flow_packs *own = &flow->layout.own;
@@ -223,6 +250,7 @@ tela_status flow_lay_out(flow_state *flow, tela_error *error)
     for (int64_t i = 0; i < layout->near.count; i++) {
         flow_placed_pack placed = layout->near.at[i];
         find_rows(&layout->directory, &placed);
+        if (is_calm(flow, placed.place)) placed.pack.cuts |= FLOW_CALM;
         if (tela_span_holds(&own, placed.place))
             TELA_TRY(TELA_APPEND(&layout->own, placed, label, error));
         if (flow->partition->ranks > 1) layout->near.at[others++] = placed;

@@ -97,9 +97,12 @@ TELA_RULE flow_real flow_rate_of(const flow_world *world, const flow_moments *m)
     return world->rates ? flow_thinned_rate(world->rates, m) : flow_all(world->rate);
 }
 
-TELA_RULE flow_real flow_odd_rate_of(const flow_world *world, flow_real rate)
+/* At a low viscosity TRT hardly damps its odd modes, and a ghost, which copies them, makes one
+ * grow. So the packs near an opening are calm, and keep none of them. */
+TELA_RULE flow_real flow_odd_rate_of(const flow_world *world, const flow_pack *pack, flow_real rate)
 {
     if (world->magic == 0) return rate;
+    if (pack->cuts & FLOW_CALM) return flow_all(1);
     if (!world->rates) return flow_all(world->odd_rate);
     return 1 / (0.5F + world->magic / (1 / rate - 0.5F));
 }
@@ -149,7 +152,7 @@ TELA_RULE flow_real flow_collide(const flow_sweeping *job, flow_form form, const
     const flow_real rate = flow_rate_of(world, &m);
     const flow_bits lot = flow_draw_lots(&m, job->step);
     if (form.populations) {
-        flow_relax(f, &m, rate, flow_odd_rate_of(world, rate));
+        flow_relax(f, &m, rate, flow_odd_rate_of(world, pack, rate));
         flow_store_node(job->next, form, pack, lane, f, lot);
     } else {
         const flow_parts parts = flow_regularise(&m, 1 - rate);

@@ -74,12 +74,12 @@ TELA_RULE int flow_lane_of(int axis, tela_point node)
 /* Halves are stored times this, which keeps them clear of the subnormal range. */
 #define FLOW_HALF_SCALE 32768.0F
 
-enum { FLOW_OWN_ROW = 4, FLOW_BLOOD_SHIFT = 24 };
+enum { FLOW_OWN_ROW = 4, FLOW_CALM = 1 << 23, FLOW_BLOOD_SHIFT = 24 };
 
 typedef struct __attribute__((aligned(16))) {
     int32_t rows[9]; /* slots, in the rows at y - 1 to y + 1, z slowest */
-    uint32_t cuts; /* a bit for each direction with a cut link; from FLOW_BLOOD_SHIFT, for each lane
-                      of blood */
+    /* A bit for each direction with a cut link, FLOW_CALM, and one for each lane of blood. */
+    uint32_t cuts;
     int32_t first_cut;    /* it has FLOW_PACK codes for each of those directions */
     int32_t first_return; /* and a return for each if any link crosses an opening, or else -1 */
 } flow_pack;
