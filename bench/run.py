@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import dataclass
 
+import flow
 import ranks
 from measure import Device, cost_of, devices, memory_label, time_label
 
@@ -122,6 +123,8 @@ def main() -> None:
             ranks.report(device.kind, arguments.match)
         if not arguments.short and arguments.match in "wound/human":
             view.report(device.kind)
+        if not arguments.short and arguments.match in "flow":
+            flow.report(device)
 
 
 if __name__ == "__main__":

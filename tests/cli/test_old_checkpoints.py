@@ -17,6 +17,13 @@ COLUMNS = {
 }
 
 
+def unpack(name: str, path: Path) -> Path:
+    stored = Path(__file__).parent / "checkpoints" / f"{name}.h5.gz"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(gzip.decompress(stored.read_bytes()))
+    return path
+
+
 @pytest.mark.parametrize(
     ("model", "version", "step", "duration", "counts"),
     [
@@ -27,12 +34,8 @@ COLUMNS = {
 def test_it_goes_on_to_a_known_result(
     tela: Tela, model: str, version: int, step: int, duration: str, counts: list[int]
 ) -> None:
-    stored = Path(__file__).parent / "checkpoints" / f"{model}-{version}.h5.gz"
     folder = tela.scratch / "old"
-    path = checkpoint(folder, step)
-    path.parent.mkdir(parents=True)
-    path.write_bytes(gzip.decompress(stored.read_bytes()))
-    with h5py.File(path) as file:
+    with h5py.File(unpack(f"{model}-{version}", checkpoint(folder, step))) as file:
         assert file.attrs["format_version"] == version
         assert all(len(table) > 0 for table in file["state"].values())
 
@@ -40,3 +43,14 @@ def test_it_goes_on_to_a_known_result(
     assert (run.summary["resumed_at_step"], run.stderr) == (step, "")
     assert [run.series[column][-1] for column in COLUMNS[model]] == counts
     assert_same_results(folder, tela.run(folder / "scenario.yaml").folder)
+
+
+@pytest.mark.parametrize(("name", "drop"), [("flow-1", 0.00320563), ("flow-1-bgk", 0.00316296)])
+def test_a_flow_goes_on_to_a_known_result(tela: Tela, name: str, drop: float) -> None:
+    """One is pulsing and regularised, and the other is steady, so they have every table."""
+    folder = tela.scratch / "old"
+    unpack(name, checkpoint(folder, 75))
+    run = tela.resume(folder, "duration=0.2 s")
+    assert run.summary["resumed_at_step"] == 75
+    assert run.summary["results"]["pressure_drop_mmHg"] == pytest.approx(drop, rel=1e-4)
+    assert run.summary["state_hash"] == tela.run(folder / "scenario.yaml").summary["state_hash"]

@@ -15,7 +15,7 @@ static const char *const none[] = {"none", NULL};
 #define OWNER flow_cut_params
 static const tela_param cut[] = {
     {KEY(at, VECTOR), NULL, "m", "the disc's centre", POINT},
-    {KEY(normal, VECTOR), NULL, "", "points to the end that is cut off", POINT},
+    {KEY(normal, VECTOR), NULL, "", "across the disc; the smaller side is cut off", POINT},
     {KEY(radius, NUMBER), NULL, "m", "enough to span the vessel, and to reach no other", TELA_POSITIVE},
     {0}};
 #undef OWNER

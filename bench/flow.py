@@ -1,0 +1,83 @@
+"""Times the flow model on a vessel with its real walls and openings, beside lbmpy on a full box.
+
+lbmpy is timed if the Python that LBMPY_PYTHON names, or else this one, has version 1.3 of it.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from measure import ROOT, Device, devices, example_file, launch, print_row, print_table, time_label
+
+ILIAC = ROOT.parent / "shared" / "scenarios" / "flow" / "iliac.yaml"
+# The spacing in mm, and a duration that is long enough to hold several samples of the wall.
+SIZES = {"cpu": [(0.5, "0.06s")], "cuda": [(0.25, "0.2s"), (0.5, "0.2s")]}
+OPTIONS = ("storage=fp32", "storage=fp16", "collision=bgk")
+PEER_CASES = ("160 aa", "160 esotwist", "256 aa")
+TURNS = 3
+
+
+def time_tela(scenario: Path, device: str, spacing: float, duration: str, option: str) -> Any:
+    changes = [f"duration={duration}", f"lattice.{option}", "convergence=0", "output.fields=never"]
+    changes += [f"lattice.spacing={spacing if scenario == ILIAC else spacing / 7}mm"]
+    return launch("run", scenario, f"--device={device}", *(f"--set={each}" for each in changes))[0]
+
+
+def speed_of(summary: Any) -> float:
+    return 1e-6 * float(summary["results"]["fluid_nodes"] * summary["steps"] / summary["step_s"])
+
+
+def time_lbmpy(threads: int) -> float | None:
+    python = os.environ.get("LBMPY_PYTHON", sys.executable)
+    if subprocess.run([python, "-c", "import lbmpy"], capture_output=True, check=False).returncode:
+        return None
+    orders = "".join(f"{case} {threads}\n" * 2 for case in PEER_CASES)
+    command = [python, str(Path(__file__).with_name("lbmpy_box.py"))]
+    return max(map(float, subprocess.check_output(command, input=orders, text=True).split()))
+
+
+def compare_with_lbmpy(scenario: Path, device: Device) -> None:
+    """They take turns, so that both meet the same drift."""
+    ours, theirs = [], []
+    for _ in range(TURNS):
+        if (speed := time_lbmpy(device.threads)) is None:
+            print("\nlbmpy is not installed, so it was not timed.")
+            return
+        theirs.append(speed)
+        ours.append(speed_of(time_tela(scenario, "cpu", *SIZES["cpu"][0], OPTIONS[0])))
+    own, peer = statistics.median(ours), statistics.median(theirs)
+    print(f"\nIn turns, Tela has {own:.0f} MFLUPS and lbmpy {peer:.0f}: {own / peer:.2f} times.")
+
+
+def report(device: Device) -> None:
+    scenario = ILIAC if ILIAC.is_file() else example_file("flow/fork")
+    headings = ("nodes", "MFLUPS", "for each GB/s of copy", "bytes a node", "set-up")
+    print_table(scenario.stem, *headings)
+    for spacing, duration in SIZES[device.kind]:
+        for option in OPTIONS:
+            summary = time_tela(scenario, device.kind, spacing, duration, option)
+            nodes = summary["results"]["fluid_nodes"]
+            print_row(
+                f"{summary['derived']['spacing_mm']:.3g} mm, {option.split('=')[1]}",
+                f"{nodes / 1e6:.2f} M",
+                f"{speed_of(summary):.0f}",
+                f"{speed_of(summary) / (device.copy_bytes_per_s / 1e9):.1f}",
+                f"{summary['peak_bytes'] / nodes:.0f}",
+                time_label(summary["setup_s"]),
+            )
+    if device.kind == "cpu":
+        compare_with_lbmpy(scenario, device)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("device", choices=SIZES)
+    kind = parser.parse_args().device
+    for each in devices():
+        if each.kind == kind:
+            print(f"{each.name}: copies {each.copy_bytes_per_s / 1e9:.0f} GB/s")
+            report(each)
