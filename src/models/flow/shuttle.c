@@ -5,12 +5,12 @@
 
 static const char *const label = "the blood's nodes";
 
-/* With many chunks a CPU writes to lines that it has lately read, and so need not fetch them. A GPU
- * idles at the end of each, and has only enough to save memory. */
+/* Only enough to save memory. A GPU idles at the end of each, and in short ones a CPU's threads
+ * write to lines that are still in one another's caches. */
 int flow_chunks_for(const tela_device *device, double packs)
 {
     if (device->kind == TELA_DEVICE_CUDA) return packs < 100000 ? 1 : packs < 500000 ? 3 : 2;
-    return (int)fmin(fmax(packs / (8192.0 * device->threads), 1), FLOW_MOST_CHUNKS);
+    return packs < 20000 ? 1 : 4;
 }
 
 /* The pages that some packs read. They include those that they write. */

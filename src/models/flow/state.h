@@ -11,7 +11,7 @@ typedef struct {
     double length, time, speed, pressure, flow, viscosity;
 } flow_units;
 
-enum { FLOW_MOST_CHUNKS = 64 };
+enum { FLOW_MOST_CHUNKS = 4 };
 
 /* The state has one buffer, a little longer than itself. A step moves it down by `shift` and the
  * next moves it back, a chunk at a time, each into memory that the chunks before have done with. */
