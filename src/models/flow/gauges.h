@@ -24,7 +24,10 @@ TELA_RULE flow_sample flow_turned_sample(int axis, const flow_sample *sample)
     turned.node = flow_turned(axis, sample->node);
     turned.direction = (sample->direction - 1 + 6 - 2 * axis) % 6 + 1;
     TELA_UNROLL
-    for (int c = 0; c < 3; c++) turned.fit[1 + c] = sample->fit[1 + (axis + c) % 3];
+    for (int c = 0; c < 3; c++) {
+        turned.normal[c] = sample->normal[(axis + c) % 3];
+        turned.fit[1 + c] = sample->fit[1 + (axis + c) % 3];
+    }
     return turned;
 }
 
@@ -35,7 +38,8 @@ TELA_RULE void flow_fit_row(const flow_world *world, const flow_sample *sample, 
     const float across = (float)(y - sample->node.y) - flow_offset_of(sample, 1),
                 above = (float)(z - sample->node.z) - flow_offset_of(sample, 2);
     const float square = across * across + above * above, offset = flow_offset_of(sample, 0),
-                base = sample->fit[0] + sample->fit[2] * across + sample->fit[3] * above;
+                base = sample->fit[0] + sample->fit[2] * across + sample->fit[3] * above,
+                height = sample->normal[1] * across + sample->normal[2] * above;
     if (flow_nearness(square) == 0) return;
     const tela_bucket strips = flow_strips_of(&world->directory, y, z);
     for (int i = strips.start; i < strips.start + strips.count; i++) {
@@ -45,8 +49,9 @@ TELA_RULE void flow_fit_row(const flow_world *world, const flow_sample *sample, 
         for (int x = tela_max(sample->node.x - 2 - (offset < 0), strip.from * FLOW_PACK); x < end;
              x++) {
             const float along = (float)(x - sample->node.x) - offset,
-                        weight =
-                            flow_nearness(square + along * along) * (base + sample->fit[1] * along);
+                        weight = flow_nearness(square + along * along) *
+                                 (base + sample->fit[1] * along) *
+                                 flow_on_this_side(height + sample->normal[0] * along);
             const float *node = stresses + (x - strip.from * FLOW_PACK);
             TELA_UNROLL
             for (int k = 0; k < FLOW_STRESSES; k++)
@@ -75,7 +80,8 @@ TELA_RULE void flow_sample_wall(const flow_sampling *job, int64_t index)
     for (int z = sample.node.z - 3; z <= sample.node.z + 3; z++)
         for (int y = sample.node.y - 3; y <= sample.node.y + 3; y++)
             flow_fit_row(&job->world, &sample, y, z, stress);
-    const float stretch[3] = {stress[0], stress[1], -stress[0] - stress[1]}, *n = sample.normal;
+    const float stretch[3] = {stress[0], stress[1], -stress[0] - stress[1]},
+                *n = job->world.samples[index].normal;
     float traction[3], pressing = 0;
     TELA_UNROLL
     for (int c = 0; c < 3; c++) {

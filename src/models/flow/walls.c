@@ -126,8 +126,11 @@ static void fit_sample(const tela_voxels *voxels, flow_sample *sample)
             TELA_EACH_BIT(
                 n, blood_along(voxels, tela_point_plus(sample->node, (tela_point){-3, y, z}))) {
                 place[0] = (float)n - 3 - flow_offset_of(sample, 0);
-                const float nearness = flow_nearness((float)(square + place[0] * place[0]));
-                if (nearness > 0) flow_fit_add(&fit, place, nearness);
+                const double height = sample->normal[0] * place[0] + sample->normal[1] * place[1] +
+                                      sample->normal[2] * place[2];
+                const float weight = flow_nearness((float)(square + place[0] * place[0])) *
+                                     flow_on_this_side((float)height);
+                if (weight > 0) flow_fit_add(&fit, place, weight);
             }
         }
     flow_fit_solve(&fit);

@@ -311,6 +311,14 @@ TELA_RULE float flow_offset_of(const flow_sample *sample, int axis)
     return sample->fraction * (float)flow_step_along(sample->direction, axis);
 }
 
+/* Blood behind a sample's wall is another vessel's, as at the crotch of a fork, and its stress has
+ * the other sign. It fades out of the fit by its height in nodes, so that rounding never decides.
+ */
+TELA_RULE float flow_on_this_side(float height)
+{
+    return tela_minf(tela_maxf(1.5F - 10 * height, 0), 1);
+}
+
 /* A node's weight in the fit at a wall sample, by the square of its distance. */
 TELA_RULE float flow_nearness(float square)
 {
