@@ -1,6 +1,27 @@
 /* What drives each opening at each step, in lattice units, and how a run starts gently. */
 #include "models/flow/state.h"
 
+/* An inlet with a pressure gives whatever the circuits draw, so that pressure, and no share of a
+ * flow, tells their state. The vessel's own resistance is left out. */
+static void expect_pressure(flow_state *flow)
+{
+    double sum = 0, area = 0;
+    for (int k = 0; k < flow->vessel->opening_count; k++) {
+        const flow_opening *opening = &flow->vessel->openings[k];
+        if (!opening->is_inlet || opening->has_flow) continue;
+        sum += opening->shape->area * flow->drivers[k].drive.pressure;
+        area += opening->shape->area;
+    }
+    for (int k = 0; area > 0 && k < flow->vessel->opening_count; k++) {
+        flow_driver *driver = &flow->drivers[k];
+        const flow_drive *drive = &driver->drive;
+        driver->share = driver->charge = 0;
+        if (drive->distal * drive->compliance > 0)
+            driver->charge =
+                (sum / area - drive->pressure) * drive->distal / (drive->proximal + drive->distal);
+    }
+}
+
 void flow_set_drives(flow_state *flow, const void *params)
 {
     const flow_case *vessel = flow->vessel;
@@ -18,6 +39,7 @@ void flow_set_drives(flow_state *flow, const void *params)
     }
     for (int k = 0; conductance > 0 && k < vessel->opening_count; k++)
         flow->drivers[k].share /= conductance;
+    expect_pressure(flow);
 }
 
 static double inflow_of(const flow_state *flow, int k, int64_t step)
@@ -41,7 +63,7 @@ static double mean_pressure(const flow_state *flow)
     for (int k = 0; k < flow->vessel->opening_count; k++) {
         const flow_opening *opening = &flow->vessel->openings[k];
         if (opening->has_flow) continue;
-        sum += opening->shape->area * flow->drivers[k].drive.pressure;
+        sum += opening->shape->area * (flow->drivers[k].drive.pressure + flow->drivers[k].charge);
         area += opening->shape->area;
     }
     return sum / area;
@@ -88,8 +110,12 @@ void flow_push_at(const flow_state *flow, int64_t step, flow_push *pushes)
         }
         pushes[k] = circuit_of(flow, k);
         pushes[k].pressure =
-            (level + ramp * (driver->drive.pressure - level)) / flow->units.pressure;
+            (level + ramp * (driver->drive.pressure - level) - (1 - ramp) * driver->charge) /
+            flow->units.pressure;
         pushes[k].withheld = pushes[k].keeping > 0 ? driver->share * withheld : 0;
+        if (driver->charge != 0)
+            pushes[k].withheld =
+                (1 - ramp) * driver->charge / driver->drive.distal / flow->units.flow;
     }
 }
 
@@ -106,6 +132,7 @@ void flow_charge_capacitors(flow_state *flow)
                      circuit.charging * flow->drivers[k].share * all_inflow(flow, step);
         flow->accounts[k].capacitor =
             circuit.keeping < 1 ? gained / (1 - pow(circuit.keeping, (double)period)) : 0;
+        flow->accounts[k].capacitor += flow->drivers[k].charge / flow->units.pressure;
     }
 }
 

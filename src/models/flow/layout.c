@@ -9,21 +9,27 @@ static const char *const label = "the blood's nodes";
  * page, for loads that run past a strip. */
 enum { HALO_REACH = FLOW_PACK, MARGIN = 2 };
 
-/* Each time that a row leaves the vessel it wastes most of a pack, and brings walls into another.
- * So rows run along the axis that the vessel casts the least shadow on. */
-int flow_axis_for(const tela_lumen *lumen)
+/* The area of the surface as seen along an axis, hidden parts included. */
+double flow_shadow_of(const tela_lumen *lumen, int axis)
 {
-    double shadows[3] = {0};
+    const int a = (axis + 1) % 3, b = (axis + 2) % 3;
+    double shadow = 0;
     for (int64_t i = 0; i < lumen->surface.triangles.count; i++) {
         const int32_t *corners = lumen->surface.triangles.at[i].corners;
         const double *p = lumen->surface.vertices.at[corners[0]].at,
                      *q = lumen->surface.vertices.at[corners[1]].at,
                      *r = lumen->surface.vertices.at[corners[2]].at;
-        for (int c = 0; c < 3; c++) {
-            const int a = (c + 1) % 3, b = (c + 2) % 3;
-            shadows[c] += fabs((q[a] - p[a]) * (r[b] - p[b]) - (q[b] - p[b]) * (r[a] - p[a]));
-        }
+        shadow += fabs((q[a] - p[a]) * (r[b] - p[b]) - (q[b] - p[b]) * (r[a] - p[a])) / 2;
     }
+    return shadow;
+}
+
+/* Each time that a row leaves the vessel it wastes most of a pack, and brings walls into another.
+ * So rows run along the axis that the vessel casts the least shadow on. */
+int flow_axis_for(const tela_lumen *lumen)
+{
+    const double shadows[3] = {flow_shadow_of(lumen, 0), flow_shadow_of(lumen, 1),
+                               flow_shadow_of(lumen, 2)};
     int axis = 0;
     for (int c = 1; c < 3; c++)
         if (shadows[c] < 0.95 * shadows[axis]) axis = c; /* so that rounding never decides */
@@ -272,19 +278,18 @@ tela_status flow_weigh(void *state, tela_loads *loads, tela_error *error)
     const flow_state *flow = state;
     const tela_voxels *voxels = &flow->vessel->voxels;
     const tela_span own = tela_own_box(flow->partition);
-    for (int64_t n = 0; n < tela_span_rows(&own); n++) {
-        const int y = own.from[1] + (int)(n % tela_span_length(&own, 1)),
-                  z = own.from[2] + (int)(n / tela_span_length(&own, 1));
-        const tela_bucket row = flow_segments_of(voxels, y, z);
-        for (int i = row.start; i < row.start + row.count; i++) {
-            const int end = tela_min(voxels->segments.at[i].to, own.to[0]);
-            for (int x = tela_max(voxels->segments.at[i].from, own.from[0]); x < end;
-                 x += LONGEST) {
-                const int nodes = tela_min(end - x, LONGEST);
-                TELA_TRY(TELA_APPEND(loads, ((tela_load){{x + nodes / 2, y, z}, nodes}),
-                                     "the ranks' work", error));
+    for (int z = own.from[2]; z < own.to[2]; z++)
+        for (int y = own.from[1]; y < own.to[1]; y++) {
+            const tela_bucket row = flow_segments_of(voxels, y, z);
+            for (int i = row.start; i < row.start + row.count; i++) {
+                const int end = tela_min(voxels->segments.at[i].to, own.to[0]);
+                for (int x = tela_max(voxels->segments.at[i].from, own.from[0]); x < end;
+                     x += LONGEST) {
+                    const int nodes = tela_min(end - x, LONGEST);
+                    TELA_TRY(TELA_APPEND(loads, ((tela_load){{x + nodes / 2, y, z}, nodes}),
+                                         "the ranks' work", error));
+                }
             }
         }
-    }
     return TELA_OK;
 }

@@ -57,7 +57,8 @@ typedef struct {
 typedef struct {
     flow_drive drive;
     flow_harmonics harmonics;
-    double share; /* of the inflow that its circuit expects */
+    double share;  /* of the inflow that its circuit expects */
+    double charge; /* that it expects on its capacitor from inlets with a pressure */
 } flow_driver;
 
 /* In SI units. */
@@ -154,7 +155,8 @@ tela_status flow_make_room(flow_state *flow, tela_error *error);    /* shuttle.c
 /* solver.c. All of those, in place of any earlier part, with the blood at rest. */
 tela_status flow_build(flow_state *flow, tela_error *error);
 
-/* layout.c. The second is this rank's own pack that holds a node, or -1. */
+/* layout.c. The last is this rank's own pack that holds a node, or -1. */
+double flow_shadow_of(const tela_lumen *lumen, int axis);
 int flow_axis_for(const tela_lumen *lumen);
 int32_t flow_own_pack(const flow_state *flow, tela_point node);
 
