@@ -133,12 +133,20 @@ static tela_status add_patches(const flow_state *flow, json_t *group, tela_error
 static tela_status add_totals(const flow_state *flow, json_t *results, tela_error *error)
 {
     const flow_case *vessel = flow->vessel;
-    double inflow = 0, outflow = 0, carried = 0, box = 1;
+    double inflow = 0, outflow = 0, carried = 0, area = 0, pressing = 0, box = 1;
     for (int k = 0; k < vessel->opening_count; k++) {
         const reading mean = read_opening(flow, k, flow_has_period(flow));
         *(vessel->openings[k].is_inlet ? &inflow : &outflow) += mean.flow;
-        if (!vessel->openings[k].is_inlet) carried += mean.flow * mean.pressure;
+        if (vessel->openings[k].is_inlet) continue;
+        carried += mean.flow * mean.pressure;
+        area += vessel->openings[k].shape->area;
+        pressing += vessel->openings[k].shape->area * mean.pressure;
     }
+    /* In blood that is still, or only goes to and fro, a ratio of mean flows is one of roundings.
+     */
+    const double least = 1e-6 * per_ml * vessel->top_speed * area;
+    const bool flows = fabs(inflow) > least;
+    const double beyond = flows && fabs(outflow) > least ? carried / outflow : pressing / area;
     for (int c = 0; c < 3; c++)
         box *= (vessel->lumen.high[c] - vessel->lumen.low[c]) / flow->units.length;
     const double nodes = (double)vessel->voxels.nodes;
@@ -149,11 +157,11 @@ static tela_status add_totals(const flow_state *flow, json_t *results, tela_erro
         {"tau", vessel->tau},
         {"mach_max", sqrt(3.0 * tela_bits_float((uint32_t)flow->circuit.fastest))},
         {"reynolds", vessel->reynolds},
-        {"mflups", 1e-6 * nodes * (double)flow->timed_steps / flow->timed_s},
-        {"mass_error", outflow / inflow - 1},
+        {"mflups",
+         flow->timed_steps > 0 ? 1e-6 * nodes * (double)flow->timed_steps / flow->timed_s : NAN},
+        {"mass_error", flows ? outflow / inflow - 1 : NAN},
         {"pressure_drop_mmHg",
-         read_opening(flow, vessel->first_inlet, flow_has_period(flow)).pressure -
-             carried / outflow}};
+         read_opening(flow, vessel->first_inlet, flow_has_period(flow)).pressure - beyond}};
     return tela_results_add(results, numbers, TELA_COUNT(numbers), error);
 }
 
