@@ -96,6 +96,22 @@ def test_the_viewer_sets_the_keys_of_openings(tela: Tela, viewer: Callable[..., 
     assert again.series["inlet_flow_mL_s"][-1] == pytest.approx(0.2, rel=1e-3)
 
 
+def test_a_run_that_converged_can_be_rewound_and_steered(
+    tela: Tela, viewer: Callable[..., Viewer]
+) -> None:
+    view = viewer("run", tela.scenario(TINY), "--out=steered", "--stay", "--threads=1")
+    view.wait_for(status="finished")
+    view.do("rewind", time_s=0.1)
+    view.do("set", values={"inlets.inlet.flow": "0.12 mL/s"})
+    view.do("play")
+    view.wait_for(status="finished", run=1)
+    assert view.stop() == 0
+    branch = Run.read(tela.scratch / "steered/branches/1")
+    again = tela.run(branch.folder / "scenario.yaml")
+    assert again.summary["state_hash"] == branch.summary["state_hash"]
+    assert branch.series["outlet_flow_mL_s"][-1] == pytest.approx(0.12, rel=1e-3)
+
+
 # ---- Instability
 
 

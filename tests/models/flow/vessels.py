@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from conftest import Tela
+from numpy.typing import ArrayLike, NDArray
 
 # 8 nodes across and 24 long, so a run is over at once.
 TINY = """model: flow
@@ -107,3 +109,26 @@ def write_duct(path: Path, rings: list[tuple[float, float]], capped: bool = Fals
 def write_face_names(surface: Path, names: dict[int, str]) -> None:
     faces = "".join(f'<face id="{face}" name="{name}"/>' for face, name in names.items())
     surface.with_suffix(".mdl").write_text(f"<model><faces>{faces}</faces></model>")
+
+
+def pipe_facets(start: ArrayLike, end: ArrayLike, radius: float) -> NDArray[np.float64]:
+    """The triangles of a pipe with open ends."""
+    start, end = np.array(start, float), np.array(end, float)
+    _, one, other = np.linalg.svd([end - start])[2]
+    angles = np.linspace(0, math.tau, 64, endpoint=False)[:, None]
+    ring = radius * (np.cos(angles) * one + np.sin(angles) * other)
+    turned = np.roll(ring, 1, axis=0)
+    a, b, c, d = start + ring, start + turned, end + turned, end + ring
+    return np.concatenate([np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)])
+
+
+def write_stl(path: Path, *parts: NDArray[np.float64]) -> Path:
+    facets = np.concatenate(parts)
+    records = np.zeros(len(facets), [("normal", "<f4", 3), ("at", "<f4", (3, 3)), ("_", "<u2")])
+    records["at"] = facets
+    path.write_bytes(bytes(80) + len(facets).to_bytes(4, "little") + records.tobytes())
+    return path
+
+
+def point(mm: ArrayLike) -> str:
+    return f"[{', '.join(f'{each:.6f} mm' for each in np.ravel(mm))}]"
