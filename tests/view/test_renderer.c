@@ -125,7 +125,7 @@ static void a_pick_finds_the_cell_that_is_drawn(void **options)
 static double true_error(const studio *at, int field, tela_span span)
 {
     const int64_t count = tela_span_points(&span);
-    float *full = malloc((size_t)count * sizeof *full);
+    float *full = calloc((size_t)count + 1, sizeof *full);
     require(full, "out of memory");
     assert_ok(tela_sim_read_field(at->sim, tela_sim_field_name(at->sim, field), tela_span_box(span),
                                   1, full, &error));

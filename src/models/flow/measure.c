@@ -66,6 +66,15 @@ static tela_status find_field_change(flow_state *flow, double *change, tela_erro
     return TELA_OK;
 }
 
+/* In a steady flow. A capacitor may take a thousand tests to charge, and then changes too little
+ * between two of them to show how far it has to go. */
+static double charge_to_come(const flow_state *flow, const flow_account *account)
+{
+    const double distal =
+        flow->drivers[account->opening].drive.distal * flow->units.flow / flow->units.pressure;
+    return fabs(distal * flow_mean_of(account->flows) - account->capacitor);
+}
+
 /* Returns the largest change of a mean pressure, over the largest pressure. */
 static double close_accounts(flow_state *flow)
 {
@@ -76,6 +85,7 @@ static double close_accounts(flow_state *flow)
         const double pressure =
             period > 0 ? account->pressure_sum / period : flow_mean_of(account->pressures);
         change = fmax(change, fabs(pressure - account->mean_pressure));
+        if (period == 0) change = fmax(change, charge_to_come(flow, account));
         largest = fmax(largest, fabs(pressure));
         account->mean_pressure = pressure;
         account->mean_flow = period > 0 ? account->flow_sum / period : flow_mean_of(account->flows);

@@ -218,3 +218,21 @@ def test_fda_nozzle(run_shared, shared):
         speeds = table["velocity_m_s"][table["z_mm"] == z]
         tolerance = max(2 * speeds.std(ddof=1), 0.06 * speeds.mean())
         assert probe["velocity_m_s"][2] == pytest.approx(speeds.mean(), abs=tolerance), name
+
+
+def test_a_steady_run_waits_for_its_capacitor(run):
+    scenario = """
+    model: flow
+    duration: 20 s
+    geometry: {tube: {radius: 1 mm, length: 3 mm}}
+    lattice: {spacing: 0.25 mm}
+    inlets: {inlet: {flow: 0.01 mL/s}}
+    outlets:
+      outlet:
+        windkessel: {proximal: 0 mmHg*s/mL, distal: 1e4 mmHg*s/mL, compliance: 1e-4 mL/mmHg}
+    events: [{at: 0.2 s, set: {inlets.inlet.flow: 0.011 mL/s}}]
+    output: {fields: never}
+    """
+    results = run(scenario).summary["results"]
+    assert results["converged"]
+    assert results["openings"]["outlet"]["pressure_mmHg"] == pytest.approx(110, rel=2e-4)
