@@ -379,8 +379,8 @@ tela_status cli_parse(int count, char **words, cli_request *request, tela_error 
     if (request->help || request->version) return TELA_OK;
     if (request->command == COMMAND_NONE)
         return tela_fail(error, TELA_BAD_INPUT,
-                         "give a command: run, resume, view, render, check, example or describe; "
-                         "see tela --help");
+                         "give a command: run, resume, view, render, check, converge, example or "
+                         "describe; see tela --help");
     const char *name = commands[request->command].name;
     if (commands[request->command].needs_operand && !request->operand)
         return tela_fail(error, TELA_BAD_INPUT, "%s needs a %s; see tela %s --help", name,
