@@ -6,6 +6,8 @@ import math
 import pytest
 from conftest import Run, Tela
 
+pytestmark = [pytest.mark.slow, pytest.mark.sanitized]
+
 PIPE = """model: flow
 geometry: {tube: {radius: 1 mm, length: 4 mm}}
 lattice: {spacing: 0.16 mm}

@@ -8,6 +8,8 @@ import pytest
 from conftest import Tela
 from PIL import Image
 
+pytestmark = [pytest.mark.slow, pytest.mark.sanitized]
+
 # It is 2 mm across, from z = 20 to 26 mm. Exact: 0.06366 m/s on the axis, 0.4456 Pa on the wall.
 PIPE = """model: flow
 geometry: {tube: {profile: [[20 mm, 1 mm], [26 mm, 1 mm]]}}

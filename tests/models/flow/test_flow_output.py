@@ -16,6 +16,8 @@ from vtkmodules.vtkFiltersGeometry import vtkGeometryFilter
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
 from vtkmodules.vtkIOHDF import vtkHDFReader
 
+pytestmark = [pytest.mark.slow, pytest.mark.sanitized]
+
 # 16 nodes across, and far from the origin. Exact: 0.06366 m/s on the axis, 0.4456 Pa on the wall.
 PIPE = """model: flow
 geometry: {tube: {profile: [[20 mm, 1 mm], [26 mm, 1 mm]]}}

@@ -7,6 +7,8 @@ import pytest
 from test_flow_output import arrays_of, last, points_of
 from vessels import TINY, check, pipe_facets, point, write_stl
 
+pytestmark = [pytest.mark.slow, pytest.mark.sanitized]
+
 # Exact, for 0.1 mL/s in a radius of 1 mm.
 AXIS_M_S, WALL_PA, MMHG_A_MM = 0.06366, 0.4456, 0.006685
 START = np.array([3.03, -7.01, 11.02])

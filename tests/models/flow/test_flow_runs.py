@@ -9,6 +9,8 @@ import pytest
 from conftest import Run, Tela, Viewer
 from vessels import TINY, write_duct, write_face_names
 
+pytestmark = [pytest.mark.slow, pytest.mark.sanitized]
+
 # The step suits a fifth of the true speed, so the lattice passes its limit until that is halved.
 TOO_FAST = ("inlets.inlet.flow=0.3 mL/s", "lattice.peak_velocity=0.045 m/s", "duration=0.1 s")
 WHOLE = ("convergence=0", "duration=0.2 s")
