@@ -4,13 +4,6 @@
 
 #include "core/maths.h"
 
-TELA_RULE float tela_bits_float(uint32_t bits)
-{
-    float x = 0;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 /* For a finite one. */
 TELA_RULE float tela_half_value(uint16_t half)
 {

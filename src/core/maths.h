@@ -50,6 +50,13 @@ TELA_RULE uint32_t tela_float_bits(float x)
     return bits;
 }
 
+TELA_RULE float tela_bits_float(uint32_t bits)
+{
+    float x = 0;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
 TELA_RULE int64_t tela_double_bits(double x)
 {
     int64_t bits = 0;

@@ -9,6 +9,10 @@
 #define TELA_KERNEL(name, job_type) \
     tela_status (*name)(const tela_device *, const job_type *, int64_t, tela_error *) /* NOLINT */
 
+/* For a list of loops, as TELA_LOOP and TELA_REDUCTION take them: its members, and their values. */
+#define TELA_LOOP_MEMBER(name, job_type, ...) TELA_KERNEL(name, job_type);
+#define TELA_LOOP_NAME(name, ...) name,
+
 #define TELA_DECLARE_KERNELS(type, name) \
     extern const type name##_baseline, name##_avx2, name##_avx512, name##_cuda
 

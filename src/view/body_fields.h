@@ -2,7 +2,7 @@
 #ifndef TELA_VIEW_BODY_FIELDS_H
 #define TELA_VIEW_BODY_FIELDS_H
 
-#include "core/half.h"
+#include "core/maths.h"
 #include "space/node_index.h"
 #include "view/rays.h"
 

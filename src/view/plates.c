@@ -82,10 +82,7 @@ static tela_status read_plate(tela_renderer *renderer, const tela_subject *subje
 
 static float float_of(int32_t ordinal)
 {
-    const int32_t bits = tela_ordinal(ordinal);
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return tela_bits_float((uint32_t)tela_ordinal(ordinal));
 }
 
 static tela_status widen_range(tela_renderer *renderer, const tela_plate *plate,

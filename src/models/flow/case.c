@@ -133,3 +133,11 @@ const flow_case *flow_case_of(const tela_config *config)
 {
     return config->prepared;
 }
+
+double flow_fill_of(const flow_case *vessel)
+{
+    double box = 1;
+    for (int axis = 0; axis < 3; axis++)
+        box *= (vessel->lumen.high[axis] - vessel->lumen.low[axis]) / vessel->voxels.spacing;
+    return (double)vessel->voxels.nodes / box;
+}

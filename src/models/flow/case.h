@@ -69,6 +69,9 @@ typedef struct flow_case {
 /* It lasts as long as the config. */
 const flow_case *flow_case_of(const tela_config *config);
 
+/* The blood's share of the vessel's box. */
+double flow_fill_of(const flow_case *vessel);
+
 /* Of an opening, with the `params` of the config or of one of its events. */
 flow_drive flow_drive_of(const flow_case *vessel, const void *params, int opening);
 

@@ -100,14 +100,11 @@ static tela_status derive(const flow_case *vessel, json_t *derived, tela_error *
 {
     const tela_voxels *voxels = &vessel->voxels;
     const double dx = voxels->spacing, period = (double)vessel->period_steps * vessel->step_s;
-    double box = 1;
-    for (int axis = 0; axis < 3; axis++)
-        box *= (vessel->lumen.high[axis] - vessel->lumen.low[axis]) / dx;
     const double radius = vessel->openings[vessel->first_inlet].shape->radius;
     const double womersley = radius * sqrt(2 * M_PI / period / flow_kinematic_viscosity(vessel));
     const tela_result numbers[] = {
         {"fluid_nodes", (double)voxels->nodes, .whole = true},
-        {"fill", (double)voxels->nodes / box},
+        {"fill", flow_fill_of(vessel)},
         {"volume_mL", 1e6 * vessel->lumen.volume},
         {"spacing_mm", 1e3 * dx},
         {"time_step_s", vessel->step_s},

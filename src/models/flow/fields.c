@@ -37,11 +37,6 @@ typedef struct {
     flow_view view;
 } reading;
 
-static reading reading_of(const flow_state *flow, int field, tela_window_view window)
-{
-    return (reading){flow, {flow->world, flow_scales_of(flow), field, window}};
-}
-
 static tela_status fill_view(void *job, tela_error *error)
 {
     const flow_state *flow = ((const reading *)job)->flow;
@@ -59,16 +54,10 @@ static tela_status fill_view(void *job, tela_error *error)
 tela_status flow_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
                             tela_error *error)
 {
-    reading read = reading_of(state, field, tela_view_of(box, stride, values));
-    return tela_fill_view(read.flow->device, &read.view.window, false, fill_view, &read, error);
-}
-
-tela_status flow_show_field(void *state, int field, tela_box box, int64_t stride, float *values,
-                            tela_error *error)
-{
-    reading read = reading_of(state, field, tela_view_of(box, stride, values));
-    TELA_TRY(fill_view(&read, error));
-    return tela_device_wait(read.flow->device, error);
+    const flow_state *flow = state;
+    reading read = {flow,
+                    {flow->world, flow_scales_of(flow), field, tela_view_of(box, stride, values)}};
+    return tela_fill_view(flow->device, &read.view.window, false, fill_view, &read, error);
 }
 
 tela_status flow_extent(void *state, tela_box *box, tela_error *error)

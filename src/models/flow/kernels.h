@@ -30,13 +30,10 @@
     REDUCTION(hash, flow_hashing, 2048, uint64_t, flow_hash_item, flow_merge_hash)
 /* clang-format on */
 
-#define FLOW_LOOP_MEMBER(name, job_type, ...) TELA_KERNEL(name, job_type);
-#define FLOW_LOOP_NAME(name, ...) name,
-
 typedef struct {
     TELA_KERNEL(sweep, flow_sweeping); /* whose count is of packs */
     TELA_KERNEL(fill_ghosts, flow_pushing);
-    FLOW_EACH_LOOP(FLOW_LOOP_MEMBER, FLOW_LOOP_MEMBER)
+    FLOW_EACH_LOOP(TELA_LOOP_MEMBER, TELA_LOOP_MEMBER)
 } flow_kernels;
 
 TELA_DECLARE_KERNELS(flow_kernels, flow_kernels);
@@ -44,6 +41,6 @@ TELA_DECLARE_KERNELS(flow_kernels, flow_kernels);
 /* Defines the table `name`, from the including file's own `sweep` and `fill_ghosts`. */
 #define FLOW_LOOPS(name)                      \
     FLOW_EACH_LOOP(TELA_LOOP, TELA_REDUCTION) \
-    const flow_kernels name = {sweep, fill_ghosts, FLOW_EACH_LOOP(FLOW_LOOP_NAME, FLOW_LOOP_NAME)};
+    const flow_kernels name = {sweep, fill_ghosts, FLOW_EACH_LOOP(TELA_LOOP_NAME, TELA_LOOP_NAME)};
 
 #endif

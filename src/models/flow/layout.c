@@ -252,16 +252,13 @@ tela_status flow_lay_out(flow_state *flow, tela_error *error)
                         tela_partition_around(flow->partition, flow->partition->rank, HALO_REACH);
     TELA_TRY(find_packs(flow, window, error));
     TELA_TRY(make_directory(flow, window, error));
-    int64_t others = 0;
     for (int64_t i = 0; i < layout->near.count; i++) {
-        flow_placed_pack placed = layout->near.at[i];
-        find_rows(&layout->directory, &placed);
-        if (is_calm(flow, placed.place)) placed.pack.cuts |= FLOW_CALM;
-        if (tela_span_holds(&own, placed.place))
-            TELA_TRY(TELA_APPEND(&layout->own, placed, label, error));
-        if (flow->partition->ranks > 1) layout->near.at[others++] = placed;
+        flow_placed_pack *placed = &layout->near.at[i];
+        find_rows(&layout->directory, placed);
+        if (is_calm(flow, placed->place)) placed->pack.cuts |= FLOW_CALM;
+        if (tela_span_holds(&own, placed->place))
+            TELA_TRY(TELA_APPEND(&layout->own, *placed, label, error));
     }
-    layout->near.count = others;
     if (flow->device->kind == TELA_DEVICE_CUDA)
         order_by_tiles(&layout->own, layout->directory.axis);
     const size_t bytes = (size_t)layout->pages * FLOW_PAGE * sizeof *layout->owned;

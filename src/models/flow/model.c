@@ -38,7 +38,6 @@ const tela_model flow_model = {
     .remedy = flow_remedy,
     .act = flow_act,
     .read_field = flow_read_field,
-    .show_field = flow_show_field,
     .body = flow_body,
     .exhibit = flow_exhibit_part,
     .extent = flow_extent,

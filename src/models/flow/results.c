@@ -133,7 +133,7 @@ static tela_status add_patches(const flow_state *flow, json_t *group, tela_error
 static tela_status add_totals(const flow_state *flow, json_t *results, tela_error *error)
 {
     const flow_case *vessel = flow->vessel;
-    double inflow = 0, outflow = 0, carried = 0, area = 0, pressing = 0, box = 1;
+    double inflow = 0, outflow = 0, carried = 0, area = 0, pressing = 0;
     for (int k = 0; k < vessel->opening_count; k++) {
         const reading mean = read_opening(flow, k, flow_has_period(flow));
         *(vessel->openings[k].is_inlet ? &inflow : &outflow) += mean.flow;
@@ -147,12 +147,10 @@ static tela_status add_totals(const flow_state *flow, json_t *results, tela_erro
     const double least = 1e-6 * per_ml * vessel->top_speed * area;
     const bool flows = fabs(inflow) > least;
     const double beyond = flows && fabs(outflow) > least ? carried / outflow : pressing / area;
-    for (int c = 0; c < 3; c++)
-        box *= (vessel->lumen.high[c] - vessel->lumen.low[c]) / flow->units.length;
     const double nodes = (double)vessel->voxels.nodes;
     const tela_result numbers[] = {
         {"fluid_nodes", nodes, true},
-        {"fill", nodes / box},
+        {"fill", flow_fill_of(vessel)},
         {"time_step_s", vessel->step_s},
         {"tau", vessel->tau},
         {"mach_max", sqrt(3.0 * tela_bits_float((uint32_t)flow->circuit.fastest))},

@@ -19,8 +19,6 @@ tela_status flow_advance(void *state, int64_t steps, int64_t *done, tela_error *
 tela_status flow_act(void *state, const tela_event *event, tela_error *error);
 tela_status flow_read_field(void *state, int field, tela_box box, int64_t stride, float *values,
                             tela_error *error);
-tela_status flow_show_field(void *state, int field, tela_box box, int64_t stride, float *values,
-                            tela_error *error);
 tela_status flow_extent(void *state, tela_box *box, tela_error *error);
 tela_status flow_hash(void *state, uint64_t *hash, tela_error *error);
 tela_status flow_save(void *state, tela_sink sink, tela_error *error);

@@ -68,13 +68,10 @@ enum { WOUND_ONE_THREAD = INT32_MAX };
     REDUCTION(place_loaded, wound_world, 16384, int64_t, wound_place_loaded, wound_merge_placed)
 /* clang-format on */
 
-#define WOUND_LOOP_MEMBER(name, job_type, ...) TELA_KERNEL(name, job_type);
-#define WOUND_LOOP_NAME(name, ...) name,
-
 typedef struct {
     tela_status (*bid)(const tela_device *, const wound_auction *, tela_error *);
     tela_status (*settle)(const tela_device *, const wound_auction *, tela_error *);
-    WOUND_EACH_LOOP(WOUND_LOOP_MEMBER, WOUND_LOOP_MEMBER)
+    WOUND_EACH_LOOP(TELA_LOOP_MEMBER, TELA_LOOP_MEMBER)
 } wound_kernels;
 
 TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);
@@ -82,6 +79,6 @@ TELA_DECLARE_KERNELS(wound_kernels, wound_kernels);
 /* Defines the table `name`, from the including file's own `bid` and `settle`. */
 #define WOUND_LOOPS(name)                      \
     WOUND_EACH_LOOP(TELA_LOOP, TELA_REDUCTION) \
-    const wound_kernels name = {bid, settle, WOUND_EACH_LOOP(WOUND_LOOP_NAME, WOUND_LOOP_NAME)};
+    const wound_kernels name = {bid, settle, WOUND_EACH_LOOP(TELA_LOOP_NAME, TELA_LOOP_NAME)};
 
 #endif
