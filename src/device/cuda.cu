@@ -30,14 +30,16 @@ static tela_status cuda_allocate(tela_device *device, void **data, size_t bytes,
     return status;
 }
 
-/* Clean-up has no caller to fail to, so it warns. */
+/* Clean-up has no caller to fail to, so it warns, unless the stream has failed and said so. */
 static void warn_if_failed(const tela_device *device, cudaError_t code, const char *what)
 {
-    if (code != cudaSuccess && cudaStreamQuery((cudaStream_t)device->stream) == cudaSuccess)
+    if (code == cudaSuccess) return;
+    const cudaError_t stream = cudaStreamQuery((cudaStream_t)device->stream);
+    (void)cudaGetLastError();
+    if (stream == cudaSuccess || stream == cudaErrorNotReady)
         tela_warn(device, "the GPU failed in %s: %s", what, cudaGetErrorString(code));
 }
 
-/* cudaFree waits for every stream on the card, which a viewer's second stream counts on. */
 static void cuda_release(tela_device *device, void *data, size_t)
 {
     warn_if_failed(device,
@@ -46,12 +48,14 @@ static void cuda_release(tela_device *device, void *data, size_t)
                    "cudaFree");
 }
 
-/* The driver has taken its own copy of pageable memory by the time that the call returns. */
+/* The caller may reuse `from` at once. The driver has staged it by then, unless the card can read
+ * it where it is. */
 static tela_status cuda_send(tela_device *device, void *to, const void *from, size_t bytes,
                              tela_error *error)
 {
-    TELA_CUDA_TRY(
-        cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, (cudaStream_t)device->stream));
+    const cudaStream_t stream = (cudaStream_t)device->stream;
+    TELA_CUDA_TRY(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream));
+    if (device->reads_host_memory) TELA_CUDA_TRY(cudaStreamSynchronize(stream));
     return TELA_OK;
 }
 
@@ -193,9 +197,12 @@ static tela_status find_gpu(int index, cudaDeviceProp *card, tela_error *error)
 }
 
 /* The driver's pool gives back what is free at each wait, unless it is told to keep some. */
-static tela_status join_pool(tela_device *device, const cudaDeviceProp *card, tela_error *error)
+static tela_status join_pool(tela_device *device, tela_error *error)
 {
-    device->is_one_of_many &= card->memoryPoolsSupported != 0;
+    int has_pools = 0;
+    TELA_CUDA_TRY(
+        cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device->card));
+    device->is_one_of_many &= has_pools != 0;
     if (!device->is_one_of_many) return TELA_OK;
     uint64_t kept_bytes = 1 << 29;
     cudaMemPool_t pool = NULL;
@@ -213,7 +220,7 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
     cudaDeviceProp card;
     TELA_TRY(find_gpu(index, &card, error));
     TELA_CUDA_TRY(cudaGetDevice(&device->card));
-    TELA_TRY(join_pool(device, &card, error));
+    TELA_TRY(join_pool(device, error));
     size_t free_bytes = 0, total_bytes = 0;
     TELA_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));
     cudaStream_t stream = NULL;
@@ -222,6 +229,7 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
     device->kind = TELA_DEVICE_CUDA;
     device->ops = &ops;
     device->stream = stream;
+    device->reads_host_memory = card.pageableMemoryAccessUsesHostPageTables;
     device->memory_limit = free_bytes;
     (void)snprintf(device->name, sizeof device->name, "%.100s", card.name);
     return TELA_OK;

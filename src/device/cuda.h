@@ -15,6 +15,7 @@ enum { TELA_WARP = 32, TELA_BLOCK = 256 };
 static inline tela_status tela_cuda_status(cudaError_t code, const char *what, tela_error *error)
 {
     if (code == cudaSuccess) return TELA_OK;
+    (void)cudaGetLastError(); /* so that the next launch is not blamed for it */
     return tela_fail(error, TELA_DEVICE, "the GPU failed in %s: %s", what,
                      cudaGetErrorString(code));
 }

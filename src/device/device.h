@@ -33,8 +33,9 @@ typedef struct tela_device {
     const struct tela_memory_ops *ops;
     void *stream; /* a cudaStream_t */
     int card;
-    bool is_one_of_many; /* see tela_options */
-    void *pigeonhole;    /* pinned, for short copies from a GPU */
+    bool is_one_of_many;    /* see tela_options */
+    bool reads_host_memory; /* through the host's page tables, as Grace Hopper does */
+    void *pigeonhole;       /* pinned, for short copies from a GPU */
     tela_allocation *allocations;
     int allocation_count;
 } tela_device;

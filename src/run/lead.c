@@ -11,6 +11,7 @@ void tela_sim_lead(tela_sim *sim)
 
 tela_status tela_sim_announce(tela_sim *sim, tela_order order, tela_error *error)
 {
+    TELA_TRY(tela_device_enter(sim->setup.device, error));
     if (!sim->leads) return TELA_OK;
     return tela_comm_broadcast(sim->setup.device->comm, &order, sizeof order, error);
 }

@@ -41,8 +41,9 @@ typedef struct {
     double budget_s;
 } tela_order;
 
-/* Each of those calls starts with the first, which does nothing unless the simulation leads. It
- * ends with the second, in which the ranks agree on how it went. */
+/* Each of those calls starts with the first, which makes the simulation's card this thread's, and
+ * tells the other ranks if it leads. It ends with the second, in which the ranks agree on how it
+ * went. */
 tela_status tela_sim_announce(tela_sim *sim, tela_order order, tela_error *error);
 tela_status tela_sim_conclude(tela_sim *sim, tela_status status, tela_error *error);
 

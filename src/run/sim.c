@@ -138,6 +138,8 @@ tela_status tela_sim_create(const tela_scenario *scenario, const tela_options *o
 void tela_sim_destroy(tela_sim *sim)
 {
     if (!sim) return;
+    tela_error unheard;
+    if (sim->setup.device) (void)tela_device_enter(sim->setup.device, &unheard);
     if (sim->state) sim->setup.model->destroy(sim->state);
     tela_series_free(&sim->series);
     tela_partition_free(&sim->partition);
@@ -215,7 +217,7 @@ int64_t tela_sim_steps_left(const tela_sim *sim)
 
 tela_status tela_sim_check_state(const tela_sim *sim, tela_error *error)
 {
-    if (!sim->unreadable) return TELA_OK;
+    if (!sim->unreadable) return tela_device_enter(sim->setup.device, error);
     return tela_fail(error, TELA_BAD_INPUT, "after this failure only the series can be read");
 }
 

@@ -63,7 +63,7 @@ tela_status tela_sim_load(tela_sim *sim, int64_t steps, tela_loads *loads, tela_
 tela_status tela_sim_save(tela_sim *sim, tela_sink sink, tela_error *error);
 tela_status tela_sim_weigh(tela_sim *sim, tela_loads *loads, tela_error *error);
 
-/* Refuses a state that is `unreadable`. */
+/* Refuses a state that is `unreadable`, and makes the simulation's card this thread's. */
 tela_status tela_sim_check_state(const tela_sim *sim, tela_error *error);
 
 /* The model's `extent` and `read_field`, over all ranks. */

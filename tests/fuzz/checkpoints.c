@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     const tela_table *tables;
     int count;
-    bool is_flow;
     tela_text records[MOST_TABLES];
 } saved_state;
 
@@ -48,15 +47,14 @@ static const size_t widths[] = {
     [TELA_UINT8] = 1, [TELA_UINT16] = 2,  [TELA_UINT32] = 4, [TELA_INT32] = 4,
     [TELA_INT64] = 8, [TELA_FLOAT32] = 4, [TELA_FLOAT64] = 8};
 
-static double changed_real(double value, edit change, bool is_bounded)
+static double changed_real(double value, edit change)
 {
     static const double edges[] = {0,   -0.0, 1,    -1,    1e-44, 1e-9,  9e3, -9e3,     9e5,
                                    3e9, -3e9, 9e17, -9e17, 3e38,  -3e38, NAN, INFINITY, -INFINITY};
     double changed = edges[change.operand % TELA_COUNT(edges)];
     if (change.kind == NUDGE) changed = value + (int8_t)change.operand;
     if (change.kind == SCALE) changed = ldexp(value, (int8_t)change.operand);
-    const bool is_wild = fabs(changed) > fmax(1, fabs(value)) && fabs(changed) < 1e18;
-    return is_bounded && is_wild ? copysign(1, changed) : changed;
+    return changed;
 }
 
 static uint64_t changed_whole(uint64_t value, edit change)
@@ -67,14 +65,14 @@ static uint64_t changed_whole(uint64_t value, edit change)
     return change.operand / 128 % 2 ? -near_power : near_power;
 }
 
-static void change_number(char *at, tela_number_type type, edit change, bool is_bounded)
+static void change_number(char *at, tela_number_type type, edit change)
 {
-    if (change.kind == FLIP && !(is_bounded && type >= TELA_FLOAT32)) {
+    if (change.kind == FLIP) {
         ((unsigned char *)at)[change.operand / 8 % widths[type]] ^= 1U << change.operand % 8;
     } else if (type == TELA_FLOAT32) {
-        *(float *)at = (float)changed_real(*(float *)at, change, is_bounded);
+        *(float *)at = (float)changed_real(*(float *)at, change);
     } else if (type == TELA_FLOAT64) {
-        *(double *)at = changed_real(*(double *)at, change, is_bounded);
+        *(double *)at = changed_real(*(double *)at, change);
     } else {
         uint64_t value = 0;
         memcpy(&value, at, widths[type]);
@@ -109,10 +107,6 @@ static void apply(saved_state *state, edit change)
         (void)fprintf(stderr, "%s: %s[%zu of %zu].%s[%zu], by %d\n", words[change.kind],
                       table->name, change.record % count, count, member->name,
                       (offset - member->offset) / widths[member->type], change.operand);
-    /* Flow's sums over an opening overflow in the step in which a state that is thousands of times
-     * out of scale diverges. Its loader cannot tell such a state from that of a long, thin vessel.
-     */
-    const bool is_bounded = state->is_flow && strcmp(member->name, "seal") != 0;
     if (change.kind == BORROW) {
         const char *other = records->data + change.operand % count * bytes;
         memmove(record + member->offset, other + member->offset, member->bytes);
@@ -126,9 +120,9 @@ static void apply(saved_state *state, edit change)
         tela_text_free(&copy);
     } else if (change.kind == REPLACE_ALL) {
         for (size_t i = 0; i < count; i++)
-            change_number(records->data + i * bytes + offset, member->type, change, is_bounded);
+            change_number(records->data + i * bytes + offset, member->type, change);
     } else {
-        change_number(record + offset, member->type, change, is_bounded);
+        change_number(record + offset, member->type, change);
     }
 }
 
@@ -153,8 +147,7 @@ static saved_state state_of(int world)
         promise(kept->count <= MOST_TABLES);
         must(tela_sim_save(sim_of(world), (tela_sink){keep, kept}, &refusal));
     }
-    saved_state copy = {kept->tables, kept->count,
-                        strcmp(sim_of(world)->setup.model->schema.name, "flow") == 0};
+    saved_state copy = {kept->tables, kept->count};
     for (int i = 0; i < kept->count; i++)
         tela_text_add_bytes(&copy.records[i], kept->records[i].data, kept->records[i].length);
     return copy;

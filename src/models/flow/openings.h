@@ -107,9 +107,8 @@ TELA_RULE flow_tally flow_fill_ghost(const flow_pushing *job, flow_form form,
                     out = flow_leaving_node(world, form, link.node, link.direction),
                     density = flow_density_at(world, form, link.node);
         world->returns[link.lane / FLOW_PACK].values[link.lane % FLOW_PACK] = back;
-        tally.flow += tela_nearest(FLOW_GATE_UNITS * ((double)out - back));
-        tally.density +=
-            flow_shares_of(link.direction) * tela_nearest(FLOW_GATE_UNITS / 36 * density);
+        tally.flow += flow_in_gate_units((double)out - back);
+        tally.density += flow_shares_of(link.direction) * flow_in_gate_units(density * (1.0 / 36));
     }
     return tally;
 }

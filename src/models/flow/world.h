@@ -167,6 +167,12 @@ enum { FLOW_LOST, FLOW_SHIFTED, FLOW_TOO_FAST, FLOW_GATE_SUMS }; /* then flow an
 #define FLOW_WALL_UNITS 1073741824.0F
 #define FLOW_GATE_UNITS 1099511627776.0
 
+/* Only a run that is diverging has a share beyond 1, and its sums must not overflow meanwhile. */
+TELA_RULE int64_t flow_in_gate_units(double share)
+{
+    return tela_nearest(FLOW_GATE_UNITS * (share > -1 ? share < 1 ? share : 1 : -1));
+}
+
 /* ---- Walls ---- */
 
 enum { FLOW_STRESSES = 5 }; /* two of the stretches, and the shears */

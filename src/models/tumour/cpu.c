@@ -1,8 +1,3 @@
-/* On Arm tela_quads_gather fills a vector lane by lane, which gcc takes for reading it unset. */
-#if defined __aarch64__ && !defined __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-
 #include "device/loop.h"
 #include "models/tumour/kernels.h"
 
