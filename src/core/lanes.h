@@ -58,8 +58,11 @@ TELA_RULE tela_lanes tela_lanes_of(float value)
     return lanes;
 }
 
-/* For structs that pass from host to GPU, since each aligns tela_lanes in its own way. */
-typedef float tela_stored_lanes[TELA_LANES] __attribute__((aligned(16)));
+/* For structs that pass from host to GPU, since each aligns tela_lanes in its own way. It is a
+ * struct because nvcc drops the alignment of a bare typedef from an array of it. */
+typedef struct __attribute__((aligned(16))) {
+    float at[TELA_LANES];
+} tela_stored_lanes;
 
 /* On a GPU this and the next need memory that is aligned to 16 bytes. */
 TELA_RULE tela_lanes tela_lanes_load(const float *from)

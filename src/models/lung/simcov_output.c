@@ -109,10 +109,10 @@ static tela_status open_files(const tela_writing *run, void **opened, tela_error
     writer->descriptor = -1;
     writer->rows = 1; /* SIMCoV has none for time zero */
     TELA_TRY(tela_path_format(&writer->path, error, "%s/" STATS_FILE, run->folder));
-    writer->descriptor =
-        open(writer->path.text, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+    TELA_TRY(tela_file_write(writer->path.text, header, strlen(header), error));
+    writer->bytes = (off_t)strlen(header);
+    writer->descriptor = open(writer->path.text, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (writer->descriptor < 0) return tela_file_fail(error, "write", writer->path.text);
-    TELA_TRY(append(writer, header, strlen(header), error));
     return run->config->imported ? simcov_write_options(run, error) : TELA_OK;
 }
 
@@ -150,6 +150,7 @@ static tela_status close_files(void *opened, tela_error *error)
 
 static const tela_own_files files[] = {
     {".", STATS_FILE},
+    {".", STATS_FILE TELA_PARTIAL},
     {".", SIMCOV_LOG_FILE},
     {".", SIMCOV_CONFIG_FILE, SIMCOV_CONFIG_MARK},
     {SIMCOV_SAMPLES_FOLDER, "sample_epicell_*[0-9].vtk", NULL, true},

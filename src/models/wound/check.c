@@ -200,7 +200,7 @@ static tela_status check_rates(moment when, const wound_anatomy *anatomy, tela_e
         const limit limits[] = {
             {"chemicals.", name, ".diffusivity", "patches", scales, rates.spread, widest_spread},
             {"chemicals.", name, ".half_effect", "half effects secreted",
-             "its baseline and what secretes it", rates.most_secreted * rules.per_half_effect[c],
+             "its baseline and what secretes it", rates.most_secreted * rules.per_half_effect.at[c],
              most_half_effects},
         };
         for (int i = 0; i < TELA_COUNT(limits); i++) TELA_TRY(check_limit(when, limits[i], error));

@@ -32,7 +32,7 @@ TELA_CALLED_RULE void wound_cue_cell(const wound_world *world, wound_cell cell, 
     const int kind = wound_kind_of(cell);
     const tela_lanes sensed = wound_sensed(rules, excess), h = wound_effect(sensed);
     const tela_lanes levels =
-        tela_lanes_load(rules->baseline) + tela_lanes_max(excess, tela_lanes_of(0));
+        tela_lanes_load(rules->baseline.at) + tela_lanes_max(excess, tela_lanes_of(0));
     float *cues = ruled->cues;
     cues[TELA_CUE_TIME] = wound_hours_gone(world);
     cues[TELA_CUE_PLACE] = ((float)here.x + 0.5F) * rules->patch_um;
@@ -78,7 +78,7 @@ TELA_CALLED_RULE float wound_ruled_recruitment(const wound_world *world, const t
                 TELA_EACH_LANE(c) range.cues[CUE_EFFECTS + c].high = h[c];
                 TELA_EACH_LANE(c)
                     range.cues[CUE_LEVELS + c] =
-                        tela_between(rules->baseline[c], rules->baseline[c] + excess[c]);
+                        tela_between(rules->baseline.at[c], rules->baseline.at[c] + excess[c]);
                 is_open = true;
             }
             tela_bound_signals(world->signals, code->cues[breed], tile, &range);

@@ -97,8 +97,8 @@ static wound_kind kind_rules(const wound_params *params, const wound_anatomy *an
         .arises = narrowed(cell->arises * params->step),
     };
     for (int c = 0; c < CHEMICALS; c++)
-        rules.secretes[c] = narrowed(params->chemicals[c].baseline * cell->secretes[c] *
-                                     (voice ? voice->secretion[c] : 1) * to_patches);
+        rules.secretes.at[c] = narrowed(params->chemicals[c].baseline * cell->secretes[c] *
+                                        (voice ? voice->secretion[c] : 1) * to_patches);
     set_recruitment(params, anatomy, breed, &rules);
     return rules;
 }
@@ -162,9 +162,9 @@ wound_rules wound_rules_of(const wound_params *params, const wound_anatomy *anat
     memcpy(rules.attractants, attractants, sizeof attractants);
     for (int c = 0; c < CHEMICALS; c++) {
         const wound_chemical_params *chemical = &params->chemicals[c];
-        rules.baseline[c] = (float)chemical->baseline;
-        rules.per_half_effect[c] = narrowed(1 / chemical->half_effect);
-        rules.kinds[PLATELET].secretes[c] =
+        rules.baseline.at[c] = (float)chemical->baseline;
+        rules.per_half_effect.at[c] = narrowed(1 / chemical->half_effect);
+        rules.kinds[PLATELET].secretes.at[c] =
             narrowed(chemical->baseline * params->platelets.secretes[c] * params->step);
     }
     set_matrix(params, &rules);
@@ -194,7 +194,7 @@ tela_chemical_rates wound_chemical_rates(const wound_params *params, const wound
     for (int breed = 0; breed < rules->breeds; breed++) {
         const double built_in = breed == PLATELET ? 1 : WOUND_LARGEST_FACTOR;
         double *most = breed == PLATELET ? &by_clot : &by_cell;
-        *most = fmax(*most, rules->kinds[breed].secretes[chemical] *
+        *most = fmax(*most, rules->kinds[breed].secretes.at[chemical] *
                                 tela_factor_ceiling(&params->added, breed, HOOK_SECRETES + chemical,
                                                     built_in));
     }

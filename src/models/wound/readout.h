@@ -35,7 +35,7 @@ TELA_RULE float wound_level(const wound_world *world, int chemical, tela_point p
     const tela_lanes excess = wound_excess_at(world, patch);
     float level = 0;
     TELA_EACH_LANE(lane) level = lane == chemical ? excess[lane] : level;
-    return world->rules.baseline[chemical] + tela_maxf(level, 0);
+    return world->rules.baseline.at[chemical] + tela_maxf(level, 0);
 }
 
 /* Of the cells it gives only the plain ones. */

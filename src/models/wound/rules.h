@@ -189,7 +189,7 @@ TELA_RULE float wound_within(wound_interval interval, uint32_t word)
 /* The excess of each chemical, in half effects. The floor makes it exactly 0 far from a wound. */
 TELA_RULE tela_lanes wound_sensed(const wound_rules *rules, tela_lanes excess)
 {
-    return tela_lanes_max(-0.01F + excess * tela_lanes_load(rules->per_half_effect),
+    return tela_lanes_max(-0.01F + excess * tela_lanes_load(rules->per_half_effect.at),
                           tela_lanes_of(0));
 }
 
@@ -240,7 +240,7 @@ TELA_RULE tela_lanes wound_secretion(const wound_kind *own, tela_lanes h, wound_
         factor[IL6] = (1 + h[TNF]) * calm;
         factor[IL8] = calm * bare;
     }
-    return wound_ruled_secretion(factor, ruled) * tela_lanes_load(own->secretes);
+    return wound_ruled_secretion(factor, ruled) * tela_lanes_load(own->secretes.at);
 }
 
 TELA_RULE bool wound_works(wound_cell cell)
@@ -363,7 +363,7 @@ TELA_RULE bool wound_follows_signals(wound_cell cell, wound_ground ground)
 /* From 0 to 1. */
 TELA_RULE float wound_attraction(const wound_rules *rules, int kind, tela_lanes sensed)
 {
-    const float signal = tela_lanes_sum(tela_lanes_load(rules->attractants[kind]) * sensed);
+    const float signal = tela_lanes_sum(tela_lanes_load(rules->attractants[kind].at) * sensed);
     return signal / (1 + signal);
 }
 
@@ -372,8 +372,8 @@ TELA_RULE wound_drift wound_chemotaxis(const wound_rules *rules, const wound_kin
                                        tela_lanes sensed, const tela_reading *reading,
                                        tela_ruled_cell *ruled)
 {
-    const tela_lanes weights =
-        tela_lanes_load(rules->attractants[own->like]) * tela_lanes_load(rules->per_half_effect);
+    const tela_lanes weights = tela_lanes_load(rules->attractants[own->like].at) *
+                               tela_lanes_load(rules->per_half_effect.at);
     const float x = tela_lanes_sum(weights * reading->slope[0]);
     const float y = tela_lanes_sum(weights * reading->slope[1]);
     const float z = tela_lanes_sum(weights * reading->slope[2]);
@@ -444,7 +444,7 @@ TELA_RULE tela_lanes wound_clot_secretion(const wound_rules *rules, bool burstin
                                           tela_ruled_cell *ruled)
 {
     tela_lanes amounts = wound_ruled_secretion(tela_lanes_of(1), ruled) *
-                         tela_lanes_load(rules->kinds[PLATELET].secretes);
+                         tela_lanes_load(rules->kinds[PLATELET].secretes.at);
     if (!bursting) amounts[TGF] = 0;
     return amounts;
 }

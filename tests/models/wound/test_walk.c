@@ -30,8 +30,8 @@ static void drift_climbs_the_attractants_at_the_saturating_speed(void **unused)
 {
     (void)unused;
     wound_rules rules = {.kinds[MACROPHAGE] = {.speed = 2, .like = MACROPHAGE},
-                         .attractants[MACROPHAGE] = {[TNF] = 1, [TGF] = 1}};
-    for (int c = 0; c < CHEMICALS; c++) rules.per_half_effect[c] = c == TGF ? 0.5F : 1;
+                         .attractants[MACROPHAGE].at = {[TNF] = 1, [TGF] = 1}};
+    for (int c = 0; c < CHEMICALS; c++) rules.per_half_effect.at[c] = c == TGF ? 0.5F : 1;
     tela_reading reading = {0};
     reading.level[TNF] = 1.01F;
     reading.level[TGF] = 4.02F;
