@@ -140,11 +140,8 @@ TELA_RULE uint64_t tela_keep_greater(uint64_t *at, uint64_t value)
 TELA_RULE void tela_add_saturating(uint32_t *at, uint32_t value)
 {
 #ifdef __CUDA_ARCH__
-    for (uint32_t guess = 0;;) {
-        const uint32_t seen = atomicCAS(at, guess, guess > ~value ? ~0U : guess + value);
-        if (seen == guess) return;
-        guess = seen;
-    }
+    /* Whoever wraps it round mends it, so the last to touch it leaves it full. */
+    if (atomicAdd(at, value) > ~value) atomicOr(at, ~0U);
 #else
     *at = *at > ~value ? ~0U : *at + value;
 #endif

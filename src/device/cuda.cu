@@ -8,11 +8,7 @@ extern "C" {
 #include "device/backend.h"
 }
 
-static tela_status cuda_zero(tela_device *device, void *data, size_t bytes, tela_error *error)
-{
-    TELA_CUDA_TRY(cudaMemsetAsync(data, 0, bytes, (cudaStream_t)device->stream));
-    return TELA_OK;
-}
+#include "device/cuda_transfers.h"
 
 static tela_status cuda_allocate(tela_device *device, void **data, size_t bytes, tela_error *error)
 {
@@ -46,37 +42,6 @@ static void cuda_release(tela_device *device, void *data, size_t)
                    device->is_one_of_many ? cudaFreeAsync(data, (cudaStream_t)device->stream)
                                           : cudaFree(data),
                    "cudaFree");
-}
-
-/* The caller may reuse `from` at once. The driver has staged it by then, unless the card can read
- * it where it is. */
-static tela_status cuda_send(tela_device *device, void *to, const void *from, size_t bytes,
-                             tela_error *error)
-{
-    const cudaStream_t stream = (cudaStream_t)device->stream;
-    TELA_CUDA_TRY(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream));
-    if (device->reads_host_memory) TELA_CUDA_TRY(cudaStreamSynchronize(stream));
-    return TELA_OK;
-}
-
-enum { PIGEONHOLE_BYTES = 4096 };
-
-/* A copy to pageable memory holds up other simulations on the card for as long as it waits for its
- * own stream. So the few counts that a step fetches come through pinned memory. */
-static tela_status cuda_copy(tela_device *device, void *to, const void *from, size_t bytes,
-                             tela_error *error)
-{
-    const cudaStream_t stream = (cudaStream_t)device->stream;
-    cudaPointerAttributes target = {cudaMemoryTypeDevice};
-    if (bytes <= PIGEONHOLE_BYTES) TELA_CUDA_TRY(cudaPointerGetAttributes(&target, to));
-    const bool is_relayed = target.type == cudaMemoryTypeUnregistered;
-    if (is_relayed && !device->pigeonhole)
-        TELA_CUDA_TRY(cudaMallocHost(&device->pigeonhole, PIGEONHOLE_BYTES));
-    TELA_CUDA_TRY(cudaMemcpyAsync(is_relayed ? device->pigeonhole : to, from, bytes,
-                                  cudaMemcpyDefault, stream));
-    TELA_CUDA_TRY(cudaStreamSynchronize(stream));
-    if (is_relayed) memcpy(to, device->pigeonhole, bytes);
-    return TELA_OK;
 }
 
 static void cuda_close(tela_device *device)
@@ -181,12 +146,12 @@ static tela_status cuda_launch_nothing(tela_device *device, tela_error *error)
     return tela_cuda_status(cudaGetLastError(), "an empty launch", error);
 }
 
-static tela_status find_gpu(int index, cudaDeviceProp *card, tela_error *error)
+static tela_status find_gpu(int index, cudaDeviceProp *card, cudaFuncAttributes *kernel,
+                            tela_error *error)
 {
-    cudaFuncAttributes kernel;
     cudaError_t code = index < 0 ? cudaGetDevice(&index) : cudaSetDevice(index);
     if (code == cudaSuccess) code = cudaGetDeviceProperties(card, index);
-    if (code == cudaSuccess) code = cudaFuncGetAttributes(&kernel, do_nothing);
+    if (code == cudaSuccess) code = cudaFuncGetAttributes(kernel, do_nothing);
     if (code == cudaSuccess) return TELA_OK;
     (void)cudaGetLastError();
 
@@ -218,7 +183,8 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
         cuda_wait,     cuda_pin,     cuda_unpin,  cuda_favour,        cuda_enter, cuda_record,
         cuda_keep,     cuda_play,    cuda_forget, cuda_launch_nothing};
     cudaDeviceProp card;
-    TELA_TRY(find_gpu(index, &card, error));
+    cudaFuncAttributes kernel;
+    TELA_TRY(find_gpu(index, &card, &kernel, error));
     TELA_CUDA_TRY(cudaGetDevice(&device->card));
     TELA_TRY(join_pool(device, error));
     size_t free_bytes = 0, total_bytes = 0;
@@ -230,6 +196,8 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
     device->ops = &ops;
     device->stream = stream;
     device->reads_host_memory = card.pageableMemoryAccessUsesHostPageTables;
+    /* Older code has no wait in it, and older runtimes cannot record such a launch. */
+    device->launches_early = kernel.ptxVersion >= 90 && CUDART_VERSION >= 12030;
     device->memory_limit = free_bytes;
     (void)snprintf(device->name, sizeof device->name, "%.100s", card.name);
     return TELA_OK;

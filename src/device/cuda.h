@@ -23,13 +23,45 @@ static inline tela_status tela_cuda_status(cudaError_t code, const char *what, t
 /* Both return from the calling function on failure, and need its `error`. */
 #define TELA_CUDA_TRY(call) TELA_TRY(tela_cuda_status((call), #call, error))
 
+/* Every kernel starts with this. Steps are chains of short kernels, so each is put on the card
+ * while the one before is still running, and waits here for it to end. */
+static inline __device__ void tela_await_turn(void)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+static inline cudaError_t tela_cuda_launch(const tela_device *device, const void *kernel,
+                                           unsigned blocks, unsigned block, void **arguments)
+{
+    cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch = {
+        blocks, block, 0, (cudaStream_t)device->stream, &early, device->launches_early};
+    return cudaLaunchKernelExC(&launch, kernel, arguments);
+}
+
+template <typename T> struct tela_as_declared {
+    typedef T type;
+};
+
+template <typename... Parameters>
+static cudaError_t tela_cuda_launch(const tela_device *device, void (*kernel)(Parameters...),
+                                    unsigned blocks, unsigned block,
+                                    const typename tela_as_declared<Parameters>::type &...given)
+{
+    void *arguments[] = {(void *)&given...};
+    return tela_cuda_launch(device, (const void *)kernel, blocks, block, arguments);
+}
+
 /* Runs `kernel` on `count` threads, rounded up to whole blocks of `block`. */
-#define TELA_LAUNCH_IN(block, device, kernel, count, ...)                            \
-    do {                                                                             \
-        const unsigned blocks = (unsigned)(((count) + (block)-1) / (block));         \
-        if (blocks == 0) break;                                                      \
-        kernel<<<blocks, (block), 0, (cudaStream_t)(device)->stream>>>(__VA_ARGS__); \
-        TELA_TRY(tela_cuda_status(cudaGetLastError(), #kernel, error));              \
+#define TELA_LAUNCH_IN(block, device, kernel, count, ...)                                       \
+    do {                                                                                        \
+        const unsigned blocks = (unsigned)(((count) + (block)-1) / (block));                    \
+        if (blocks == 0) break;                                                                 \
+        TELA_TRY(tela_cuda_status(tela_cuda_launch(device, kernel, blocks, block, __VA_ARGS__), \
+                                  #kernel, error));                                             \
     } while (0)
 
 #define TELA_LAUNCH(...) TELA_LAUNCH_IN(TELA_BLOCK, __VA_ARGS__)

@@ -35,6 +35,7 @@ typedef struct tela_device {
     int card;
     bool is_one_of_many;    /* see tela_options */
     bool reads_host_memory; /* through the host's page tables, as Grace Hopper does */
+    bool launches_early;    /* see tela_await_turn */
     void *pigeonhole;       /* pinned, for short copies from a GPU */
     tela_allocation *allocations;
     int allocation_count;

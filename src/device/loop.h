@@ -31,6 +31,7 @@ enum { TELA_REDUCING_THREADS = 1024 * TELA_BLOCK };
 #define TELA_LOOP(name, job_type, grain, item)                                      \
     static __global__ void name##_kernel(TELA_ARGUMENT job_type job, int64_t count) \
     {                                                                               \
+        tela_await_turn();                                                          \
         if (tela_thread() < count) item(&job, tela_thread());                       \
     }                                                                               \
     TELA_LOOP_HEAD(name, job_type)                                                  \
@@ -42,6 +43,7 @@ enum { TELA_REDUCING_THREADS = 1024 * TELA_BLOCK };
 #define TELA_REDUCTION(name, job_type, grain, part_type, item, merge)                          \
     static __global__ void name##_kernel(TELA_ARGUMENT job_type job, int64_t count)            \
     {                                                                                          \
+        tela_await_turn();                                                                     \
         part_type part = {};                                                                   \
         for (int64_t i = tela_thread(); i < count; i += TELA_REDUCING_THREADS)                 \
             item(&job, i, &part);                                                              \

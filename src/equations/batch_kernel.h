@@ -12,6 +12,7 @@
 #define TELA_KERNEL_LINKAGE static
 #elif defined __CUDACC__
 #define TELA_KERNEL_LINKAGE extern "C"
+#define tela_await_turn() /* a module's kernel is never launched early */
 #else
 #define TELA_KERNEL_LINKAGE
 #endif
@@ -109,6 +110,7 @@ TELA_FORMULA tela_real tela_after_step(const tela_batch_job *job, int later, int
     TELA_KERNEL_LINKAGE __global__ void __launch_bounds__(TELA_BATCH_BLOCK)                        \
         name(const __grid_constant__ tela_batch_job job, const __grid_constant__ name##_numbers k) \
     {                                                                                              \
+        tela_await_turn();                                                                         \
         const int block = job.later % 2 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;                 \
         const int cell = block * TELA_BATCH_BLOCK + threadIdx.x, lane = threadIdx.x % TELA_BATCH;  \
         if (cell >= job.count) return;                                                             \

@@ -9,6 +9,7 @@ extern "C" {
 /* A warp is a piece. */
 static __global__ void evaluate(TELA_ARGUMENT tela_cells_job job)
 {
+    tela_await_turn();
     const tela_batch_job *batches = &job.batches;
     const tela_step_shape shape = job.shape;
     const int piece = (int)(tela_thread() / TELA_BATCH), lane = threadIdx.x % TELA_BATCH;
@@ -40,8 +41,8 @@ static tela_status step(const tela_device *device, const tela_cells_job *job, vo
     }
     void *arguments[] = {(void *)&job->batches, constants};
     const unsigned blocks = (job->batches.count + TELA_BATCH_BLOCK - 1) / TELA_BATCH_BLOCK;
-    TELA_CUDA_TRY(cudaLaunchKernel((const void *)job->kernel, blocks, TELA_BATCH_BLOCK, arguments,
-                                   0, (cudaStream_t)device->stream));
+    TELA_CUDA_TRY(
+        tela_cuda_launch(device, (const void *)job->kernel, blocks, TELA_BATCH_BLOCK, arguments));
     return TELA_OK;
 }
 

@@ -17,8 +17,9 @@ typedef enum { TELA_PLAIN, TELA_LISTED } tela_holder;
 
 /* 32 sites, a bit for each. All that a bid reads or writes is in one cache line. */
 typedef struct __attribute__((aligned(16))) {
+    uint32_t contested;
     uint32_t held[2]; /* by tela_holder */
-    uint32_t wanted, contested;
+    uint32_t wanted;  /* after the listed, so that a GPU changes the two at once */
 } tela_sites;
 
 typedef struct {
@@ -86,13 +87,26 @@ TELA_RULE bool tela_site_contested(const tela_bids *bids, int64_t site, tela_acc
     return (tela_peek(&tela_sites_at(bids, site)->contested, access) & tela_site_bit(site)) != 0;
 }
 
+/* Turns wanted sites into held ones. */
+TELA_RULE void tela_fill_sites(tela_sites *word, uint32_t bits, tela_holder holder,
+                               tela_access access)
+{
+#ifdef __CUDA_ARCH__
+    if (holder == TELA_LISTED) {
+        atomicXor((unsigned long long *)&word->held[TELA_LISTED], bits * 0x100000001ULL);
+        return;
+    }
+#endif
+    tela_flip(&word->held[holder], bits, access);
+    tela_clear(&word->wanted, bits, access);
+}
+
 /* For the only bidder, or the winner of a contest. */
 TELA_RULE void tela_take_site(const tela_bids *bids, int64_t site, tela_holder holder,
                               bool contested, tela_access access)
 {
     tela_sites *word = tela_sites_at(bids, site);
-    tela_flip(&word->held[holder], tela_site_bit(site), access);
-    tela_clear(&word->wanted, tela_site_bit(site), access);
+    tela_fill_sites(word, tela_site_bit(site), holder, access);
     if (contested) tela_clear(&word->contested, tela_site_bit(site), access);
 }
 
@@ -104,9 +118,7 @@ TELA_RULE bool tela_settle_move(const tela_bids *bids, int64_t origin, int64_t s
     const bool contested = tela_site_contested(bids, site, access);
     if (access == TELA_SHARED && contested) return true;
     const uint32_t moves = !contested;
-    tela_sites *word = tela_sites_at(bids, site);
-    tela_flip(&word->held[holder], moves << (site & (TELA_WORD - 1)), access);
-    tela_clear(&word->wanted, moves << (site & (TELA_WORD - 1)), access);
+    tela_fill_sites(tela_sites_at(bids, site), moves << (site & (TELA_WORD - 1)), holder, access);
     tela_flip(&tela_sites_at(bids, origin)->held[holder], moves << (origin & (TELA_WORD - 1)),
               access);
     return contested;

@@ -7,6 +7,7 @@ extern "C" {
 /* A warp's records mostly share a few keys, so one thread counts for all that share its own. */
 static __global__ void rank_records(tela_sorting job, int32_t *ranks)
 {
+    tela_await_turn();
     const int64_t i = tela_thread();
     const int32_t key = i < job.count ? job.keys[i] : (int32_t)TELA_DROP;
     const unsigned alike = __match_any_sync(TELA_WHOLE_WARP, key);
@@ -18,12 +19,14 @@ static __global__ void rank_records(tela_sorting job, int32_t *ranks)
 
 static __global__ void lay_out_buckets(tela_sorting job, int32_t *placed)
 {
+    tela_await_turn();
     const int64_t key = tela_thread();
     if (key < job.bucket_count) job.buckets[key].start = atomicAdd(placed, job.buckets[key].count);
 }
 
 static __global__ void place_records(tela_sorting job, const int32_t *ranks)
 {
+    tela_await_turn();
     static_assert(sizeof(uint4) == TELA_RECORD_BYTES, "a record moves in one piece");
     const int64_t i = tela_thread();
     if (i >= job.count || job.keys[i] == TELA_DROP) return;

@@ -151,8 +151,9 @@ TELA_RULE float tela_grid_level(const tela_grid *grid, int chemical, tela_point 
     return level;
 }
 
-/* No point of the span senses more than this, since a spline's weights are shares of one. */
-TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_span *points)
+/* One share of the next, for threads that take every `apart`th row each. */
+TELA_RULE tela_lanes tela_ceiling_share(const tela_chemicals *chemicals, const tela_span *points,
+                                        int first, int apart)
 {
     tela_lanes most = tela_lanes_of(0);
     for (int g = 0; g < chemicals->grid_count; g++) {
@@ -161,7 +162,7 @@ TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_sp
         const tela_span span =
             tela_span_overlap(tela_grid_support(grid, grid->splines, points), grid->live);
         for (int z = span.from[2]; z < span.to[2]; z++)
-            for (int y = span.from[1]; y < span.to[1]; y++) {
+            for (int y = span.from[1] + first; y < span.to[1]; y += apart) {
                 tela_lanes row = tela_lanes_of(0);
                 for (int x = span.from[0]; x < span.to[0]; x++)
                     row = tela_lanes_max(
@@ -170,6 +171,12 @@ TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_sp
             }
     }
     return 1.0001F * most; /* the shares are rounded */
+}
+
+/* No point of the span senses more than this, since a spline's weights are shares of one. */
+TELA_RULE tela_lanes tela_ceiling(const tela_chemicals *chemicals, const tela_span *points)
+{
+    return tela_ceiling_share(chemicals, points, 0, 1);
 }
 
 TELA_RULE void tela_add_quanta(int64_t *sources, int lanes, const double *quanta, double share)
@@ -241,25 +248,30 @@ TELA_RULE void tela_grid_secrete(const tela_grid *grid, int chemical, tela_point
     }
 }
 
+/* As tela_secrete, for all of one grid's chemicals. */
+TELA_RULE void tela_secrete_into(const tela_grid *grid, tela_point start, uint32_t points,
+                                 tela_lanes amounts)
+{
+    double quanta[TELA_LANES], total = 0;
+    TELA_EACH_LANE(lane) quanta[lane] = amounts[lane] * grid->per_quantum[lane];
+    TELA_EACH_LANE(lane) total += quanta[lane];
+    for (uint32_t left = total != 0 ? points : 0; left != 0;) {
+        const tela_spline x = tela_take_alike(grid->splines[0] + start.x, &left);
+        if (grid->lanes == TELA_LANES)
+            tela_grid_add(grid, TELA_LANES, x, start, quanta);
+        else
+            tela_grid_add(grid, 1, x, start, &total); /* the other chemicals are 0 */
+    }
+}
+
 /* Raises each chemical by `amounts`, steadily over this step, at up to 32 points of a row: bit n of
  * `points` is the one n past `start`. The amounts must not pass the `most_secreted` of diffusion.h,
  * and a CPU thread must be alone within its `halo`. */
 TELA_RULE void tela_secrete(const tela_chemicals *chemicals, tela_point start, uint32_t points,
                             tela_lanes amounts)
 {
-    for (int g = 0; g < chemicals->grid_count; g++) {
-        const tela_grid *grid = &chemicals->grids[g];
-        double quanta[TELA_LANES], total = 0;
-        TELA_EACH_LANE(lane) quanta[lane] = amounts[lane] * grid->per_quantum[lane];
-        TELA_EACH_LANE(lane) total += quanta[lane];
-        for (uint32_t left = total != 0 ? points : 0; left != 0;) {
-            const tela_spline x = tela_take_alike(grid->splines[0] + start.x, &left);
-            if (grid->lanes == TELA_LANES)
-                tela_grid_add(grid, TELA_LANES, x, start, quanta);
-            else
-                tela_grid_add(grid, 1, x, start, &total); /* the other chemicals are 0 */
-        }
-    }
+    for (int g = 0; g < chemicals->grid_count; g++)
+        tela_secrete_into(&chemicals->grids[g], start, points, amounts);
 }
 
 #endif

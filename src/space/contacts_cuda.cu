@@ -32,6 +32,7 @@ static __device__ int32_t search(const tela_searching *job, int32_t sphere, int3
 
 static __global__ void list_slices(TELA_ARGUMENT tela_searching job, int64_t slices)
 {
+    tela_await_turn();
     __shared__ int32_t drafts[TELA_BLOCK / TELA_SLICE][DRAFT_ROWS * TELA_SLICE];
     const tela_contacts *contacts = &job.contacts;
     const int32_t sphere = (int32_t)tela_thread(), slice = sphere / TELA_SLICE,

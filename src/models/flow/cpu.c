@@ -3,7 +3,7 @@
 #include "models/flow/kernels.h"
 
 /* Both count packs. Lanes of 32 bits have room for a batch's sums. */
-enum { BATCH = 16, AHEAD = 6 };
+enum { BATCH = 16, AHEAD = 14 };
 
 TELA_RULE int64_t total_of(tela_lane_mask lanes)
 {
@@ -18,21 +18,27 @@ TELA_RULE flow_real faster(flow_real one, flow_real other)
     return flow_choose((flow_truth)other > (flow_truth)one, other, one);
 }
 
-/* A pack pulls from 30 streams, which is more than a processor follows. Two packs share a line of
- * the cache, so each asks for half of the planes. */
-TELA_RULE void fetch_ahead(const flow_sweeping *job, flow_form form, const flow_pack *pack)
+/* Two packs share a line of the cache, so each asks for half of the planes. */
+TELA_RULE void fetch_planes(const void *state, flow_form form, int64_t slot)
 {
     const int64_t size = form.half ? 2 : 4, planes = flow_plane_count(form),
                   some = (planes + 1) / 2;
+    const char *first =
+        (const char *)state + size * (slot * FLOW_PACK + (slot & 1) * (planes - some) * FLOW_PLANE);
     TELA_UNROLL
-    for (int row = 2; row < TELA_COUNT(pack->rows); row += 3) {
-        const int64_t slot = pack->rows[row] + AHEAD;
-        const char *first = (const char *)job->world.now +
-                            size * (slot * FLOW_PACK + (slot & 1) * (planes - some) * FLOW_PLANE);
-        TELA_UNROLL
-        for (int plane = 0; plane < some; plane++)
-            __builtin_prefetch(first + size * plane * FLOW_PLANE);
-    }
+    for (int plane = 0; plane < some; plane++)
+        __builtin_prefetch(first + size * plane * FLOW_PLANE);
+}
+
+/* A pack has 40 streams, which is more than a processor follows. Only one of its rows is new, and
+ * what it will write is asked for while it is pulled. */
+TELA_RULE void fetch_ahead(const flow_sweeping *job, flow_form form, const flow_pack *pack)
+{
+    const flow_world *world = &job->world;
+    const flow_pack *later = pack + AHEAD < world->packs + world->pack_count ? pack + AHEAD : pack;
+    fetch_planes(world->now, form, later->rows[TELA_COUNT(later->rows) - 1]);
+    fetch_planes(job->next, form, pack->rows[FLOW_OWN_ROW]);
+    tela_read_on(pack);
 }
 
 typedef struct {
@@ -55,6 +61,7 @@ TELA_RULE void sweep_batch(const flow_sweeping *job, flow_form form, const flow_
             sums[i] = flow_sums_of(f);
             continue;
         }
+        tela_read_on(job->world.codes + (int64_t)packs[i].first_cut * FLOW_PACK);
         flow_real f[FLOW_DIRECTIONS];
         const flow_leak leak = flow_stream(&job->world, form, &packs[i], 0, true, f);
         losses += __builtin_convertvector(flow_wall_units(leak.lost), tela_lane_mask);

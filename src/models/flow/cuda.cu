@@ -45,6 +45,7 @@ template <bool populations, bool half>
 static __global__ void __launch_bounds__(TELA_BLOCK, RESIDENT_BLOCKS)
     sweep_kernel(TELA_ARGUMENT flow_sweeping job, int count)
 {
+    tela_await_turn();
     __shared__ gleaning block;
     if (threadIdx.x == 0) block = gleaning();
     __syncthreads();
@@ -89,6 +90,7 @@ enum { THREADS_A_GHOST = 8 };
 
 static __global__ void fill_ghosts_kernel(TELA_ARGUMENT flow_pushing job, int count)
 {
+    tela_await_turn();
     const int index = (int)(tela_thread() / THREADS_A_GHOST);
     const flow_ghost *ghost = &job.world.ghosts[min(index, count - 1)];
     const int opening = ghost->opening;

@@ -227,19 +227,37 @@ static void number_packs(flow_state *flow)
         *owner_of(flow, own->at[i].pack.rows[FLOW_OWN_ROW]) = i;
 }
 
-/* A GPU's block takes a tile, so that most of what it pulls is in its own cache. A CPU does best
- * with the order that packs are stored in. */
-static void order_by_tiles(flow_packs *packs, int axis)
+/* Packs are swept a tile at a time, so that most of what they pull is in a cache. A tile is so many
+ * packs along x, and so many rows along y and z. */
+static void order_by_tiles(flow_packs packs, const flow_directory *directory, tela_point tile)
 {
-    enum { LENGTH = 8, HEIGHT = 2, AXIS_BITS = 20 };
-    for (int64_t i = 0; i < packs->count; i++) {
-        const tela_point at = flow_turned(axis, packs->at[i].place);
+    const int64_t along = directory->window.to[0] / FLOW_PACK / tile.x + 1,
+                  across = directory->window.to[1] / tile.y + 1;
+    for (int64_t i = 0; i < packs.count; i++) {
+        const tela_point at = flow_turned(directory->axis, packs.at[i].place);
         const int x = at.x / FLOW_PACK;
-        const int64_t line =
-            ((int64_t)(at.z / HEIGHT) << AXIS_BITS | x / LENGTH) << AXIS_BITS | at.y;
-        packs->at[i].rank = (line * HEIGHT + at.z % HEIGHT) * LENGTH + x % LENGTH;
+        const int64_t which = (at.z / tile.z * along + x / tile.x) * across + at.y / tile.y;
+        packs.at[i].rank =
+            ((which * tile.z + at.z % tile.z) * tile.y + at.y % tile.y) * tile.x + x % tile.x;
     }
-    sort_packs(packs);
+    sort_packs(&packs);
+}
+
+/* A GPU's block takes a few small tiles. A core's tile is deep, and is cut where the shuttle's
+ * chunks end, or they would reach further. */
+static void order_packs(flow_state *flow)
+{
+    const flow_layout *layout = &flow->layout;
+    const bool on_gpu = flow->device->kind == TELA_DEVICE_CUDA;
+    const int64_t count = layout->own.count,
+                  chunks = on_gpu ? 1 : flow_chunks_for(TELA_DEVICE_CPU, (double)count);
+    for (int64_t chunk = 0; count > 0 && chunk < chunks; chunk++) {
+        const int64_t first = count * chunk / chunks;
+        order_by_tiles((flow_packs){.at = layout->own.at + first,
+                                    .count = count * (chunk + 1) / chunks - first},
+                       &layout->directory,
+                       on_gpu ? (tela_point){8, 1, 2} : (tela_point){FLOW_PAGE, 8, 32});
+    }
 }
 
 tela_status flow_lay_out(flow_state *flow, tela_error *error)
@@ -257,8 +275,7 @@ tela_status flow_lay_out(flow_state *flow, tela_error *error)
         if (tela_span_holds(&own, placed->place))
             TELA_TRY(TELA_APPEND(&layout->own, *placed, label, error));
     }
-    if (flow->device->kind == TELA_DEVICE_CUDA)
-        order_by_tiles(&layout->own, layout->directory.axis);
+    order_packs(flow);
     const size_t bytes = (size_t)layout->pages * FLOW_PAGE * sizeof *layout->owned;
     layout->owned = malloc(bytes);
     if (!layout->owned) return tela_out_of_memory(error, label);

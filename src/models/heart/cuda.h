@@ -16,6 +16,7 @@ enum { VOXELS = HEART_OVERSHOOT / TELA_BLOCK };
 template <int reach>
 static __global__ void diffuse_kernel(TELA_ARGUMENT heart_spreading job, int count)
 {
+    tela_await_turn();
     const heart_world *world = &job.world;
     const int index = blockIdx.x * (VOXELS * TELA_BLOCK) + threadIdx.x, first = job.first + index;
     const tela_real *from = (const tela_real *)job.from + first;

@@ -9,6 +9,7 @@ enum { WIDEST_BLOCK = 1024 };
 static __global__ void __launch_bounds__(WIDEST_BLOCK)
     relax_kernel(TELA_ARGUMENT heart_spreading job, int cells)
 {
+    tela_await_turn();
     const heart_world *world = &job.world;
     const tela_real *stepped = (const tela_real *)world->stepped,
                     *factors = (const tela_real *)world->factors;
@@ -78,6 +79,7 @@ static __forceinline__ __device__ tela_real relax_in_block(tela_real (*rooms)[FI
 
 static __global__ void __launch_bounds__(FIBRE_THREADS, 1) beat_kernel(TELA_ARGUMENT fibre_job job)
 {
+    tela_await_turn();
     enum {
         PLANES = (int)NODE(planes) > (int)ATRIUM(planes) ? (int)NODE(planes) : (int)ATRIUM(planes)
     };

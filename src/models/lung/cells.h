@@ -5,6 +5,8 @@
 
 #include "models/lung/yields.h"
 
+#define LUNG_ROW_ENDS (1U | 1U << (TELA_WORD - 1))
+
 /* An awake tile while it is worked on. */
 typedef struct {
     uint64_t id;
@@ -122,9 +124,10 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, bool ruled,
 }
 
 /* A tile's own voxels gain what is shed as the step of the fields reads them, which saves a pass
- * over memory. So only the rim, which neighbours read, changes here. */
-TELA_RULE void lung_shed(const lung_world *world, const lung_open_tile *tile, int row,
-                         uint32_t shedding)
+ * over memory. So this only notes who sheds, and returns those on the rim, which neighbours read.
+ */
+TELA_RULE uint32_t lung_shed(const lung_world *world, const lung_open_tile *tile, int row,
+                             uint32_t shedding)
 {
     const lung_rules *rules = &world->rules;
     uint32_t guarded = 0;
@@ -133,21 +136,28 @@ TELA_RULE void lung_shed(const lung_world *world, const lung_open_tile *tile, in
             guarded |= (uint32_t)(tile->berth->levels[CHEMOKINE][row * TELA_WORD + x] > 0) << x;
     tile->cells->shedding[row] = shedding;
     tile->cells->guarded[row] = guarded;
-    if (shedding == 0) return;
+    if (shedding == 0) return 0;
 
     tile->digest->stirred[VIRIONS] = tile->digest->stirred[CHEMOKINE] = true;
-    const uint32_t outer =
-        lung_rim_row(world->dimensions, row) >= 0 ? ~0U : 1U | 1U << (TELA_WORD - 1);
-    TELA_EACH_BIT(x, shedding & outer) {
-        TELA_UNROLL
-        for (int substance = 0; substance < SUBSTANCES; substance++) {
-            const lung_copies copies = lung_copies_of(world, tile, substance, row, (int)x);
-            const float *copy = copies.at[0] ? copies.at[0] : copies.at[1];
-            const tela_floats level = tela_floats_of(copy ? *copy : 0);
-            lung_set_copies(copies, tela_floats_first(lung_after_shedding(rules, substance, level,
-                                                                          1, guarded >> x & 1)));
-        }
+    return lung_rim_row(world->dimensions, row) >= 0 ? shedding : shedding & LUNG_ROW_ENDS;
+}
+
+TELA_RULE void lung_shed_on_rim(const lung_world *world, const lung_open_tile *tile, int row, int x)
+{
+    const uint32_t guarded = tile->cells->guarded[row] >> x & 1;
+    lung_copies copies[SUBSTANCES];
+    tela_floats levels[SUBSTANCES];
+    TELA_UNROLL
+    for (int substance = 0; substance < SUBSTANCES; substance++) {
+        copies[substance] = lung_copies_of(world, tile, substance, row, x);
+        const float *copy =
+            copies[substance].at[0] ? copies[substance].at[0] : copies[substance].at[1];
+        levels[substance] = lung_after_shedding(&world->rules, substance,
+                                                tela_floats_of(copy ? *copy : 0), 1, guarded);
     }
+    TELA_UNROLL
+    for (int substance = 0; substance < SUBSTANCES; substance++)
+        lung_set_copies(copies[substance], tela_floats_first(levels[substance]));
 }
 
 TELA_CALLED_RULE void lung_shed_by_rule(const lung_world *world, const lung_open_tile *tile,
@@ -167,19 +177,19 @@ TELA_CALLED_RULE void lung_shed_by_rule(const lung_world *world, const lung_open
     lung_add_yields(world, tile->berth, row, yields);
 }
 
-/* The row's infected cells. */
-TELA_RULE void lung_tend_row(const lung_world *world, bool ruled, const lung_open_tile *tile,
-                             int row, lung_cell_changes *changes)
+/* The row's infected cells. Returns those that lung_shed_on_rim must then be called for. */
+TELA_RULE uint32_t lung_tend_row(const lung_world *world, bool ruled, const lung_open_tile *tile,
+                                 int row, lung_cell_changes *changes)
 {
     const lung_epithelium *cells = tile->cells;
-    if (cells->infected[row] == 0) return;
+    if (cells->infected[row] == 0) return 0;
     const bool eventful =
         cells->bound[row] != 0 || cells->next_due[row] <= (int32_t)world->rng.step;
     const uint32_t too_new = eventful ? lung_run_timers(world, ruled, tile, row, changes) : 0;
-    if (lung_has_rule(world, ruled, KIND_EXPRESSING, lung_production_hooks()))
-        lung_shed_by_rule(world, tile, row, cells->sheds[row] & ~too_new);
-    else
-        lung_shed(world, tile, row, cells->sheds[row] & ~too_new);
+    if (!lung_has_rule(world, ruled, KIND_EXPRESSING, lung_production_hooks()))
+        return lung_shed(world, tile, row, cells->sheds[row] & ~too_new);
+    lung_shed_by_rule(world, tile, row, cells->sheds[row] & ~too_new);
+    return 0;
 }
 
 /* ---- Infection ----

@@ -125,7 +125,8 @@ static void step_cells(const void *job, int64_t begin, int64_t end)
             expose_every_row(&world, &tile, ceiling, &changes);
         if (tile.digest->infected == 0) continue;
         for (int row = 0; row < LUNG_ROWS; row++)
-            lung_tend_row(&world, ruled, &tile, row, &changes);
+            TELA_EACH_BIT(x, lung_tend_row(&world, ruled, &tile, row, &changes))
+                lung_shed_on_rim(&world, &tile, row, (int)x);
     }
     for (int state = 0; state < CELL_STATES; state++)
         tela_contribute(&world.tally->cells.change[state], changes.change[state]);

@@ -12,6 +12,7 @@ extern "C" {
 template <int DIMENSIONS, bool RULED>
 static __global__ void bind_t_cells(TELA_ARGUMENT lung_world world)
 {
+    tela_await_turn();
     const int64_t i = tela_thread();
     if (i >= world.t_cell_count) return;
     lung_t_cell cell = world.t_cells[i];
@@ -61,19 +62,35 @@ static __device__ float virions_on_healthy(const float *virions, uint32_t health
     return mine;
 }
 
-/* A thread for each row. */
+/* `cells` are those of this thread's row. The warp takes an outer row together. */
+static __device__ void shed_on_rim(const lung_world *world, const lung_open_tile *tile,
+                                   uint32_t cells)
+{
+    const int lane = (int)(threadIdx.x % TELA_WARP);
+    TELA_EACH_BIT(x, cells & LUNG_ROW_ENDS) lung_shed_on_rim(world, tile, lane, (int)x);
+    __syncwarp();
+    cells &= ~LUNG_ROW_ENDS;
+    TELA_EACH_BIT(row, __ballot_sync(TELA_WHOLE_WARP, cells != 0))
+        if (__shfl_sync(TELA_WHOLE_WARP, cells, row) >> lane & 1)
+            lung_shed_on_rim(world, tile, (int)row, lane);
+}
+
+/* A thread for each row, and then one for each T cell. */
 template <bool RULED>
 static __global__ void __launch_bounds__(CELL_BLOCK, RULED ? 1 : 12)
     step_cells(TELA_ARGUMENT lung_world world)
 {
-    if (tela_thread() < world.t_cell_count) {
-        lung_bid(&world, tela_thread());
-        const int64_t target = world.targets[tela_thread()];
+    tela_await_turn();
+    const int64_t index = tela_thread() / LUNG_ROWS;
+    if (index >= world.awake_count) {
+        const int64_t t_cell = tela_thread() - (int64_t)world.awake_count * LUNG_ROWS;
+        if (t_cell >= world.t_cell_count) return;
+        lung_bid(&world, t_cell);
+        const int64_t target = world.targets[t_cell];
         if (target != LUNG_GONE)
             *tela_chain_of(&world.bids, target) = 0; /* any that it may enter */
+        return;
     }
-    const int64_t index = tela_thread() / LUNG_ROWS;
-    if (index >= world.awake_count) return;
     const int row = (int)(threadIdx.x % LUNG_ROWS);
     const lung_awake_tile awake = world.awake[index];
     const lung_open_tile tile = lung_open(&world, awake);
@@ -96,7 +113,7 @@ static __global__ void __launch_bounds__(CELL_BLOCK, RULED ? 1 : 12)
             lung_infect_row(&world, RULED, &tile, row, ceiling, uniform, &changes);
     }
     __syncwarp();
-    if (infected) lung_tend_row(&world, RULED, &tile, row, &changes);
+    if (infected) shed_on_rim(&world, &tile, lung_tend_row(&world, RULED, &tile, row, &changes));
 
     /* Thread n speaks for state n, so that the warp's updates travel together. */
     int mine = 0;
@@ -112,6 +129,7 @@ template <int DIMENSIONS>
 static __global__ void __launch_bounds__(SPREAD_BLOCK, DIMENSIONS == 2 ? 5 : 2)
     spread_tiles(TELA_ARGUMENT lung_world world)
 {
+    tela_await_turn();
     enum { WORDS = sizeof(lung_field_sums) / sizeof(int64_t) };
     __shared__ lung_field_sums sums;
     int64_t *words = (int64_t *)&sums;
@@ -119,10 +137,12 @@ static __global__ void __launch_bounds__(SPREAD_BLOCK, DIMENSIONS == 2 ? 5 : 2)
     __syncthreads();
 
     if (tela_thread() < world.t_cell_count) lung_settle(&world, tela_thread(), TELA_SHARED);
-    const int64_t warp = tela_thread() / TELA_WARP, index = warp / SUBSTANCES;
-    if (index < world.awake_count && warp % SUBSTANCES == VIRIONS)
+    /* Every other step goes backwards, and starts with the tiles that are still in the cache. */
+    const int64_t warp = tela_thread() / TELA_WARP, turn = warp / SUBSTANCES,
+                  index = world.rng.step % 2 ? world.awake_count - 1 - turn : turn;
+    if (turn < world.awake_count && warp % SUBSTANCES == VIRIONS)
         spread_tile<DIMENSIONS, VIRIONS>(&world, world.awake[index], &sums);
-    else if (index < world.awake_count)
+    else if (turn < world.awake_count)
         spread_tile<DIMENSIONS, CHEMOKINE>(&world, world.awake[index], &sums);
 
     __syncthreads();
@@ -146,7 +166,7 @@ static tela_status tend(const tela_device *device, const lung_world *world, tela
 {
     const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
     const auto tend_all = world->added ? step_cells<true> : step_cells<false>;
-    TELA_LAUNCH_IN(CELL_BLOCK, device, tend_all, max(t_cells, tiles * LUNG_ROWS), *world);
+    TELA_LAUNCH_IN(CELL_BLOCK, device, tend_all, tiles * LUNG_ROWS + t_cells, *world);
     return TELA_OK;
 }
 

@@ -105,8 +105,9 @@ TELA_RULE uint64_t wound_hooks_in_play(wound_cell cell, wound_ground ground)
     return tela_bit_run(HOOK_SPEED, 2) | (ground.damaged ? tela_bit_run(HOOK_ACTIVATION, 2) : 0);
 }
 
+/* The caller adds to the chemicals what an active cell has `secreted`. */
 TELA_RULE wound_cell wound_step_cell(const wound_world *world, wound_cell cell, tela_draw draw,
-                                     int64_t *clashes, tela_ruled_cell *ruled)
+                                     tela_lanes *secreted, int64_t *clashes, tela_ruled_cell *ruled)
 {
     const wound_rules *rules = &world->rules;
     const wound_kind *own = &rules->kinds[wound_breed_of(cell)];
@@ -126,7 +127,7 @@ TELA_RULE wound_cell wound_step_cell(const wound_world *world, wound_cell cell, 
     }
     const tela_lanes h = wound_effect(sensed);
     if (wound_is_active(cell)) {
-        tela_secrete(&world->chemicals, here, 1, wound_secretion(own, h, ground, ruled));
+        *secreted = wound_secretion(own, h, ground, ruled);
         if (ruled && tela_exchanges_signals(world->signals, ruled->kind))
             tela_exchange_signals(world->signals, ruled, here);
         if (wound_works(cell)) wound_work(world, wound_errand_of(rules, cell, h, ruled));
@@ -142,20 +143,6 @@ TELA_RULE wound_cell wound_step_cell(const wound_world *world, wound_cell cell, 
     if (wound_is_held_back(world, cell, ground, to)) return next;
     return wound_bid_to_move(&world->plan, &world->bids, next, wound_target_at(&world->plan, to),
                              clashes);
-}
-
-/* Whatever may meet a rule is compiled twice, so that a run with none pays nothing for them. */
-TELA_RARE_RULE wound_cell wound_step_alert_cell(const wound_world *world, wound_cell cell,
-                                                tela_draw draw, int64_t *clashes)
-{
-    return wound_step_cell(world, cell, draw, clashes, TELA_UNRULED);
-}
-
-TELA_RARE_RULE wound_cell wound_step_ruled_cell(const wound_world *world, wound_cell cell,
-                                                tela_draw draw, int64_t *clashes)
-{
-    tela_ruled_cell ruled;
-    return wound_step_cell(world, cell, draw, clashes, &ruled);
 }
 
 /* Whether a cell in this tile has nothing to sense and nothing to do. */

@@ -132,15 +132,25 @@ TELA_RULE void wound_merge_breed_census(const wound_world *world, const wound_br
         tela_contribute(&world->tally->breeds.count[i], part->count[i]);
 }
 
+/* A survey has this many items for each tile on a GPU, where there are too few tiles to fill it. */
+enum { WOUND_SURVEYORS = 8 };
+
 /* A tile that lysis may reach is stored before it does. */
-TELA_RULE void wound_survey_with(const wound_world *world, int64_t tile, tela_bounds *awake,
+TELA_RULE void wound_survey_with(const wound_world *world, int64_t item, tela_bounds *awake,
                                  bool by_rule)
 {
     const wound_rules *rules = &world->rules;
+#ifdef __CUDA_ARCH__
+    const int64_t tile = item / WOUND_SURVEYORS;
     const tela_span span = tela_tile_span(&world->tiles, (int)tile);
-    const tela_lanes excess = tela_ceiling(&world->chemicals, &span),
-                     most = wound_sensed(rules, excess);
-    const tela_lanes h = wound_effect(most);
+    const tela_lanes excess = tela_ceiling_together<WOUND_SURVEYORS>(&world->chemicals, &span);
+    if (item % WOUND_SURVEYORS != 0) return;
+#else
+    const int64_t tile = item;
+    const tela_span span = tela_tile_span(&world->tiles, (int)tile);
+    const tela_lanes excess = tela_ceiling(&world->chemicals, &span);
+#endif
+    const tela_lanes most = wound_sensed(rules, excess), h = wound_effect(most);
     wound_outlook outlook;
     outlook.recruitment =
         by_rule ? wound_ruled_recruitment(world, &span, excess)

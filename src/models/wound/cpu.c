@@ -36,6 +36,29 @@ typedef struct {
     int64_t clashes;
 } bidding;
 
+TELA_RULE wound_cell step_cell(bidding *work, wound_cell cell, tela_draw draw,
+                               tela_ruled_cell *ruled)
+{
+    tela_lanes secreted = tela_lanes_of(0);
+    const wound_cell next =
+        wound_step_cell(work->world, cell, draw, &secreted, &work->clashes, ruled);
+    if (wound_is_active(cell))
+        tela_secrete(&work->world->chemicals, wound_place_of(cell), 1, secreted);
+    return next;
+}
+
+/* Whatever may meet a rule is compiled twice, so that a run with none pays nothing for them. */
+TELA_RARE_RULE wound_cell step_alert_cell(bidding *work, wound_cell cell, tela_draw draw)
+{
+    return step_cell(work, cell, draw, TELA_UNRULED);
+}
+
+TELA_RARE_RULE wound_cell step_ruled_cell(bidding *work, wound_cell cell, tela_draw draw)
+{
+    tela_ruled_cell ruled;
+    return step_cell(work, cell, draw, &ruled);
+}
+
 static void bid_alert(bidding *work, int32_t first, const int *alert, int count)
 {
     const wound_world *world = work->world;
@@ -46,9 +69,8 @@ static void bid_alert(bidding *work, int32_t first, const int *alert, int count)
                                    : -1;
         if (stored >= 0) __builtin_prefetch(wound_amount_at(world, stored, HYALURONAN));
         const int i = alert[n];
-        world->moved[first + i] =
-            (world->ruling.code ? wound_step_ruled_cell : wound_step_alert_cell)(
-                world, world->cells[first + i], draw_of(&work->batch, i), &work->clashes);
+        world->moved[first + i] = (world->ruling.code ? step_ruled_cell : step_alert_cell)(
+            work, world->cells[first + i], draw_of(&work->batch, i));
     }
 }
 

@@ -58,8 +58,9 @@ static tela_status survey_tiles(wound_state *wound, tela_error *error)
     world->chemicals = *tela_diffusion_chemicals(wound->diffusion);
     TELA_TRY(tela_device_zero(wound->device, &world->tally->awake, sizeof(tela_bounds), error));
     const wound_kernels *kernels = wound->kernels;
+    const int team = wound->device->kind == TELA_DEVICE_CUDA ? WOUND_SURVEYORS : 1;
     return (world->rules.ruled_recruits ? kernels->survey_by_rule : kernels->survey)(
-        wound->device, world, tela_tile_count(&world->tiles), error);
+        wound->device, world, team * (int64_t)tela_tile_count(&world->tiles), error);
 }
 
 /* After relist_cells. */

@@ -100,9 +100,10 @@ typedef struct {
 
 /* What the loops tell the host. */
 typedef struct {
-    int64_t added;      /* to the list, after its `cell_count` */
-    int64_t placed;     /* plain cells at time zero, or all cells on loading */
-    int64_t plain_bids; /* room taken in that array */
+    int64_t added;       /* to the list, after its `cell_count` */
+    int64_t placed;      /* plain cells at time zero, or all cells on loading */
+    int64_t plain_bids;  /* room taken in that array */
+    int64_t alert[2][2]; /* on a GPU: by whether they are inner, and then active */
     int64_t clashes, contestants;
     int64_t crossings, errands; /* for other ranks, whether or not there was room for them */
     int64_t plain_gone;         /* to other ranks */
