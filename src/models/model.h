@@ -200,6 +200,10 @@ typedef struct tela_model {
     const struct tela_scene *scene;       /* of the viewer, or NULL; see models/look.h */
     const struct tela_writer *writer;     /* its own files, or NULL; see models/writer.h */
 
+    /* Without it the context's device is always the CPU, whose memory the host can touch. A model
+     * with a `cost` must have it, since the planner tries both. */
+    bool runs_on_gpu;
+
     /* After `advance` fails with TELA_NO_MEMORY the state is still whole, at the last step done,
      * and can be read. A run then ends with all its results so far. */
     bool whole_without_memory;

@@ -214,14 +214,26 @@ static tela_status check_on_device(tela_setup *setup, tela_error *error)
     return setup->device->comm->ranks > 1 ? compare_with_rank_0(setup, error) : TELA_OK;
 }
 
+tela_status tela_suit_device(const tela_model *model, tela_device_kind *kind, tela_error *error)
+{
+    const bool insists = *kind == TELA_DEVICE_CUDA;
+    if (model->runs_on_gpu || !(insists || *kind == TELA_DEVICE_AUTO)) return TELA_OK;
+    *kind = TELA_DEVICE_CPU;
+    if (!insists) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "the %s model has no GPU path; use --device cpu or auto", model->schema.name);
+}
+
 tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *options,
                             tela_setup *setup, tela_error *error)
 {
     *setup = (tela_setup){0};
     tela_status status = read_scenario(scenario, options, setup, error);
+    tela_options suited = options ? *options : (tela_options){0};
+    if (status == TELA_OK) status = tela_suit_device(setup->model, &suited.device, error);
     /* A rank that has failed must still meet the others. */
-    if (status != TELA_OK && !(options && options->communicator)) return status;
-    TELA_TRY(tela_device_open(options, &setup->device, error));
+    if (status != TELA_OK && !suited.communicator) return status;
+    TELA_TRY(tela_device_open(&suited, &setup->device, error));
     if (status == TELA_OK) status = check_on_device(setup, error);
     TELA_TRY(tela_comm_agree(setup->device->comm, status, error));
     for (int i = 0; tela_config_warning(setup->config, i); i++)

@@ -21,6 +21,9 @@ typedef struct {
     double writer_bytes; /* of the model's own files */
 } tela_setup;
 
+/* Makes `auto` the CPU for a model with no GPU path, and refuses it a GPU. */
+tela_status tela_suit_device(const tela_model *model, tela_device_kind *kind, tela_error *error);
+
 /* `options` may be NULL. *setup is for tela_setup_close even after a failure. */
 tela_status tela_setup_open(const tela_scenario *scenario, const tela_options *options,
                             tela_setup *setup, tela_error *error);

@@ -1,6 +1,7 @@
 /* What tela_sweep and tela_fit share. */
 #include "core/c_locale.h"
 #include "run/arguments.h"
+#include "run/setup.h"
 #include "study/runner.h"
 
 void study_warn_unused(const study_runner *runner, const study_file *study, const char *key,
@@ -12,6 +13,16 @@ void study_warn_unused(const study_runner *runner, const study_file *study, cons
     tela_warn(runner->device, "%s", words.message);
 }
 
+/* The ranks need a device to agree on the study, so it was opened before the model was known. */
+static tela_status suit_device(study_runner *runner, const tela_model *model, tela_error *error)
+{
+    tela_options suited = runner->options->run.sim;
+    TELA_TRY(tela_suit_device(model, &suited.device, error));
+    if (suited.device == runner->options->run.sim.device) return TELA_OK;
+    tela_device_close(runner->device);
+    return tela_device_open(&suited, &runner->device, error);
+}
+
 static tela_status conduct(study_conductor *conductor, const char *path, study_runner *runner,
                            char **text, tela_error *error)
 {
@@ -21,6 +32,7 @@ static tela_status conduct(study_conductor *conductor, const char *path, study_r
     tela_status status =
         study_read(path, options->overrides, options->override_count, &study, error);
     status = tela_comm_agree(runner->device->comm, status, error);
+    if (status == TELA_OK) status = suit_device(runner, study.model, error);
     if (status == TELA_OK) status = conductor(path, &study, runner, &words, error);
     study_free(&study);
     if (text && (words.length > 0 || words.failed)) {

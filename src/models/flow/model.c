@@ -53,6 +53,7 @@ const tela_model flow_model = {
     .weigh = flow_weigh,
     .results = flow_results,
     .destroy = flow_destroy,
+    .runs_on_gpu = true,
     .cost = &flow_cost,
     .panels = &flow_panels,
     .scene = &flow_scene,

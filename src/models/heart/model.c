@@ -31,6 +31,7 @@ const tela_model heart_model = {
     .results = heart_results,
     .history = heart_history,
     .destroy = heart_destroy,
+    .runs_on_gpu = true,
     .cost = &heart_cost,
     .panels = &heart_panels,
     .scene = &heart_scene,

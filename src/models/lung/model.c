@@ -39,6 +39,7 @@ const tela_model lung_model = {
     .cost = &lung_cost,
     .results = results,
     .destroy = lung_destroy,
+    .runs_on_gpu = true,
     .panels = &lung_panels,
     .scene = &lung_scene,
     .writer = &lung_simcov_writer,

@@ -75,6 +75,7 @@ const tela_model tumour_model = {
     .weigh = tumour_weigh,
     .results = tumour_results,
     .destroy = destroy,
+    .runs_on_gpu = true,
     .rulebook = &tumour_book,
     .panels = &tumour_panels,
     .scene = &tumour_scene,

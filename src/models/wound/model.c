@@ -51,6 +51,7 @@ const tela_model wound_model = {
     .results = results,
     .history = history,
     .destroy = wound_destroy,
+    .runs_on_gpu = true,
     .rulebook = &wound_book,
     .cost = &wound_cost,
     .panels = &wound_panels,
