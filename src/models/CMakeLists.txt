@@ -49,7 +49,7 @@ list(APPEND tumour cost.c footprint.c growth.c radial.c radial_species.c)
 list(TRANSFORM tumour PREPEND tumour/)
 
 tela_layer(models
-  SOURCES fields.c load.c added.c look.c models.c panels.c results.c ${wound} ${lung} ${flow} ${heart} ${tumour}
+  SOURCES added.c defaults.c fields.c load.c look.c models.c panels.c results.c ${wound} ${lung} ${flow} ${heart} ${tumour}
   SIMD flow/cpu.c heart/cpu_double.c heart/cpu_single.c lung/cpu.c tumour/cpu.c
     tumour/readout_cpu.c wound/cpu.c
   CUDA flow/cuda.cu heart/cuda_double.cu heart/cuda_single.cu lung/cuda.cu tumour/cuda.cu

@@ -164,18 +164,18 @@ typedef struct tela_model {
     tela_crowd (*crowd)(void *state);
 
     /* A box in which something has happened. Snapshots are cropped to the hull of the ranks' boxes,
-     * unless all are empty. */
+     * unless all are empty. NULL stands for the rank's whole box. */
     tela_status (*extent)(void *state, tela_box *box, tela_error *error);
 
     /* The sum of the hashes of this rank's records, whatever their layout or order. Rank 0 speaks
-     * for what all ranks have. */
+     * for what all ranks have. If NULL, the engine hashes what `save` gives. */
     tela_status (*hash)(void *state, uint64_t *hash, tela_error *error);
 
     /* Of its records, ending with a NULL name; or NULL if it has no `save` and `load`. */
     const tela_table *tables;
 
     /* Gives this rank's records, a few megabytes at a time, and changes nothing. It is called
-     * only after a step. */
+     * only after a step, unless it stands in for `hash`. */
     tela_status (*save)(void *state, tela_sink sink, tela_error *error);
 
     /* Drops any state that it has, and takes that of its box from `source`. It adds no row. A
@@ -185,14 +185,15 @@ typedef struct tela_model {
     /* Adds the work of a step in this rank's box; before `start`, what it expects. May be NULL. */
     tela_status (*weigh)(void *state, tela_loads *loads, tela_error *error);
 
-    /* Adds the headline numbers to a JSON object. */
+    /* Adds the headline numbers to a JSON object. NULL stands for the series' last row. */
     tela_status (*results)(void *state, json_t *results, tela_error *error);
 
     /* If not NULL, gives a series finer than the output's for the report, or that of the panels'
      * kymograph. `load` leaves it be. */
     tela_series *(*history)(void *state);
 
-    void (*destroy)(void *state); /* accepts NULL */
+    /* Accepts NULL. May be NULL if all of the state is the device's, which frees it. */
+    void (*destroy)(void *state);
 
     const struct tela_rulebook *rulebook; /* if it takes rules; see rules/book.h */
     const struct tela_cost *cost;         /* for the planner, or NULL; see models/cost.h */

@@ -181,8 +181,9 @@ typedef struct tela_panels {
     bool has_no_still; /* a rendered picture of the last state would say little */
     tela_kymograph kymograph;
 
-    /* Fills in up to TELA_MOST_SLICES, and their count. A world of spheres needs none: its
-     * views show a cut through its centroid, fitted to it at each moment. */
+    /* Fills in up to TELA_MOST_SLICES, and their count. NULL stands for the middle plane across z.
+     * A world of spheres needs none: its views show a cut through its centroid, fitted to it at
+     * each moment. */
     tela_status (*slices)(const tela_config *config, const tela_outline *outline,
                           tela_slice *slices, int *count, tela_error *error);
     const tela_view *views;

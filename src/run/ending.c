@@ -1,4 +1,5 @@
 /* A run after its last step. */
+#include "models/defaults.h"
 #include "run/json.h"
 #include "run/run.h"
 
@@ -25,7 +26,8 @@ tela_status tela_run_read_results(tela_run_state *run, tela_error *error)
     TELA_TRY(tela_sim_hash(sim, &run->outcome.hash, error));
     run->outcome.results = json_object();
     if (!run->outcome.results) return tela_out_of_memory(error, "the results");
-    return sim->setup.model->results(sim->state, run->outcome.results, error);
+    return tela_model_results(sim->setup.model, sim->state, &sim->series, run->outcome.results,
+                              error);
 }
 
 static tela_status summarise(tela_run_state *run, json_t **summary, tela_error *error)

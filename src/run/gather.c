@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "device/mail.h"
+#include "models/defaults.h"
 #include "run/arguments.h"
 #include "run/balance.h"
 #include "run/courier.h"
@@ -86,7 +87,8 @@ tela_reader tela_sim_reader(tela_sim *sim)
 
 tela_status tela_gather_extent(tela_sim *sim, tela_box *box, tela_error *error)
 {
-    TELA_TRY(sim->setup.model->extent(sim->state, box, error));
+    *box = tela_span_box(tela_own_box(&sim->partition));
+    if (sim->setup.model->extent) TELA_TRY(sim->setup.model->extent(sim->state, box, error));
     tela_span span = tela_box_span(*box);
     TELA_TRY(tela_hull_over_ranks(sim->setup.device->comm, &span, 1, error));
     *box = tela_span_box(tela_span_points(&span) > 0 ? span : sim->partition.lattice);
@@ -101,7 +103,7 @@ tela_status tela_sim_extent(tela_sim *sim, tela_box *box, tela_error *error)
 
 static tela_status gather_hash(tela_sim *sim, uint64_t *hash, tela_error *error)
 {
-    TELA_TRY(sim->setup.model->hash(sim->state, hash, error));
+    TELA_TRY(tela_model_hash(sim->setup.model, sim->state, sim->partition.rank, hash, error));
     TELA_TRY(tela_comm_sum(sim->setup.device->comm, (int64_t *)hash, 1, error));
     return tela_balance_total(sim, error);
 }

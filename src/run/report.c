@@ -140,6 +140,15 @@ static tela_status plan_views(tela_report *report, int slice, const tela_view *v
     return TELA_OK;
 }
 
+static tela_slice middle_plane(const tela_lattice *lattice)
+{
+    const int64_t *size = lattice->size, z = size[2] / 2;
+    return (tela_slice){"A section through the middle",
+                        {{0, 0, z}, {size[0], size[1], z + 1}},
+                        .down = 1,
+                        .upside_down = true};
+}
+
 static tela_status plan_figures(tela_report *report, int64_t steps, tela_error *error)
 {
     const tela_panels *panels = report->panels;
@@ -153,6 +162,8 @@ static tela_status plan_figures(tela_report *report, int64_t steps, tela_error *
     else if (panels->slices)
         TELA_TRY(panels->slices(report->config, report->outline, report->slices,
                                 &report->slice_count, error));
+    else
+        report->slices[report->slice_count++] = middle_plane(&report->outline->lattice);
     size_t count = 0;
     for (int i = 0; i < report->slice_count; i++)
         for (const tela_view *view = views_of(report, i); view->title; view++) count++;

@@ -5,6 +5,7 @@
 
 #include "core/c_locale.h"
 #include "models/cost.h"
+#include "models/defaults.h"
 #include "run/arguments.h"
 #include "run/balance.h"
 #include "run/courier.h"
@@ -140,7 +141,7 @@ void tela_sim_destroy(tela_sim *sim)
     if (!sim) return;
     tela_error unheard;
     if (sim->setup.device) (void)tela_device_enter(sim->setup.device, &unheard);
-    if (sim->state) sim->setup.model->destroy(sim->state);
+    if (sim->state && sim->setup.model->destroy) sim->setup.model->destroy(sim->state);
     tela_series_free(&sim->series);
     tela_partition_free(&sim->partition);
     tela_setup_close(&sim->setup);
@@ -284,7 +285,8 @@ static tela_status write_results(tela_sim *sim, char **text, tela_error *error)
     TELA_TRY(tela_sim_check_state(sim, error));
     json_t *results = json_object();
     if (!results) return tela_out_of_memory(error, "the results");
-    tela_status status = sim->setup.model->results(sim->state, results, error);
+    tela_status status =
+        tela_model_results(sim->setup.model, sim->state, &sim->series, results, error);
     if (status == TELA_OK) status = tela_json_text(results, text, error);
     json_decref(results);
     return status;

@@ -86,7 +86,8 @@ static tela_status begin_pass(tela_pass *pass, const tela_subject *subject, tela
 {
     tela_edition *edition = &pass->edition;
     tela_box extent = subject->box;
-    if (subject->model) TELA_TRY(subject->model->extent(subject->state, &extent, error));
+    if (subject->model && subject->model->extent)
+        TELA_TRY(subject->model->extent(subject->state, &extent, error));
     edition->own = tela_box_span(subject->box);
     tela_span spans[] = {edition->own, tela_box_span(extent)};
     TELA_TRY(tela_hull_over_ranks(comm, spans, TELA_COUNT(spans), error));

@@ -238,11 +238,6 @@ static tela_status results(void *state, json_t *numbers, tela_error *error)
     return TELA_OK;
 }
 
-static void destroy(void *state)
-{
-    (void)state; /* the device frees it */
-}
-
 static const char *const acts[] = {"poke", NULL};
 
 static const tela_model toy_model = {
@@ -259,7 +254,6 @@ static const tela_model toy_model = {
     .tables = tables,
     .save = save,
     .load = load,
-    .results = results,
-    .destroy = destroy};
+    .results = results};
 
 const tela_model *const tela_models[] = {&toy_model, NULL};
