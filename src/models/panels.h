@@ -181,7 +181,7 @@ typedef struct tela_panels {
     bool has_no_still; /* a rendered picture of the last state would say little */
     tela_kymograph kymograph;
 
-    /* Fills in up to TELA_MOST_SLICES, and their count. NULL stands for the middle plane across z.
+    /* Fills in up to TELA_MOST_SLICES, and their count; NULL stands for the middle plane across z.
      * A world of spheres needs none: its views show a cut through its centroid, fitted to it at
      * each moment. */
     tela_status (*slices)(const tela_config *config, const tela_outline *outline,
