@@ -7,6 +7,7 @@ option(TELA_OPENMP "Use threads if OpenMP is found" ON)
 option(TELA_TESTS "Build the tests and benchmarks" ON)
 option(TELA_WERROR "Treat warnings as errors" OFF)
 option(TELA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(TELA_MODELS "" CACHE STRING "Folders of more models to build in; see docs/add-a-model.md")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
@@ -15,6 +16,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Models.cmake)
 
 # From the bottom up: each layer links only those before it.
 foreach(layer core comm device scenario formats space equations rules models view run plan study cli)

@@ -36,7 +36,7 @@ def model_of(file: Path) -> str | None:
 
 def may_include(file: Path, header: Path) -> bool:
     if model_of(header) not in (None, model_of(file)):
-        return file == Path("models/models.c")  # the list of models
+        return False
     return LAYERS.index(header.parts[0]) >= LAYERS.index(file.parts[0])
 
 
@@ -99,7 +99,7 @@ def tree(folder: Path, files: dict[str, str]) -> Path:
         ("core/a.cu", "<run/b.h>", "run/b.h", False),
         ("models/lung/a.c", '"models/lung/b.h"', "models/lung/b.h", True),
         ("models/lung/a.c", '"../wound/b.h"', "models/wound/b.h", False),
-        ("models/models.c", '"models/wound/b.h"', "models/wound/b.h", True),
+        ("models/a.c", '"models/wound/b.h"', "models/wound/b.h", False),
         ("run/a.c", '"models/wound/b.h"', "models/wound/b.h", False),
     ],
 )

@@ -48,10 +48,13 @@ list(APPEND tumour fields.c panels.c scene.c)
 list(APPEND tumour cost.c footprint.c growth.c radial.c radial_species.c)
 list(TRANSFORM tumour PREPEND tumour/)
 
+tela_gather_models(list ${TELA_MODELS})
+
 tela_layer(models
-  SOURCES added.c defaults.c fields.c load.c look.c models.c panels.c results.c ${wound} ${lung} ${flow} ${heart} ${tumour}
+  SOURCES added.c defaults.c fields.c load.c look.c panels.c results.c ${list_SOURCES}
+    ${wound} ${lung} ${flow} ${heart} ${tumour}
   SIMD flow/cpu.c heart/cpu_double.c heart/cpu_single.c lung/cpu.c tumour/cpu.c
-    tumour/readout_cpu.c wound/cpu.c
+    tumour/readout_cpu.c wound/cpu.c ${list_SIMD}
   CUDA flow/cuda.cu heart/cuda_double.cu heart/cuda_single.cu lung/cuda.cu tumour/cuda.cu
-    tumour/readout_cuda.cu wound/cuda.cu
+    tumour/readout_cuda.cu wound/cuda.cu ${list_CUDA}
   USES tela_heart_cells tela_heart_steps tela_rules tela_space tela_formats tela_scenario PkgConfig::JANSSON)

@@ -225,7 +225,7 @@ typedef struct tela_model {
     const char *timed_result; /* one that comes from the clock, and so never repeats; or NULL */
 } tela_model;
 
-/* The built-in models, ending with NULL. */
+/* Those of this build, ending with NULL. cmake/Models.cmake writes the list. */
 extern const tela_model *const tela_models[];
 
 #endif
