@@ -39,8 +39,8 @@ function(tela_ranks_test name library)
   endforeach()
 endfunction()
 
-foreach(folder core comm device scenario formats space equations rules models/flow models/heart models/lung
-               models/wound view run plan study faults)
+foreach(folder core comm device scenario formats space equations rules models models/flow models/heart
+               models/lung models/wound view run plan study faults)
   add_subdirectory(${folder})
 endforeach()
 

@@ -51,7 +51,7 @@ list(TRANSFORM tumour PREPEND tumour/)
 tela_gather_models(list ${TELA_MODELS})
 
 tela_layer(models
-  SOURCES added.c defaults.c fields.c load.c look.c panels.c results.c ${list_SOURCES}
+  SOURCES added.c defaults.c dense.c fields.c load.c look.c panels.c results.c ${list_SOURCES}
     ${wound} ${lung} ${flow} ${heart} ${tumour}
   SIMD flow/cpu.c heart/cpu_double.c heart/cpu_single.c lung/cpu.c tumour/cpu.c
     tumour/readout_cpu.c wound/cpu.c ${list_SIMD}

@@ -1,0 +1,1 @@
+tela_test(dense tela_models)
