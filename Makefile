@@ -12,7 +12,7 @@ generator = $$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)
 
 MAKEFLAGS += --no-print-directory
 venv := .venv/bin/python
-c_files = $(shell find include src tests $(wildcard bench) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+c_files = $(shell find examples include src tests $(wildcard bench) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 have_cmocka = $$(pkg-config --exists cmocka && echo ON || echo OFF)
 
 # Each takes a folder, and the first two also take options for CMake.

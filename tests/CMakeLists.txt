@@ -40,7 +40,7 @@ function(tela_ranks_test name library)
 endfunction()
 
 foreach(folder core comm device scenario formats space equations rules models models/flow models/heart
-               models/lung models/wound view run plan study faults)
+               models/lung models/wound view run plan study faults examples)
   add_subdirectory(${folder})
 endforeach()
 
