@@ -3,6 +3,7 @@
  *     dc/dt = D laplacian(c) + rho c (1 - c) - k c
  *
  * where c is the cells' density over the most that fits. Lengths are in mm, and times in days. */
+#include "core/rule.h"
 #include "device/loop.h"
 #include "models/dense.h"
 #include "models/panels.h"
