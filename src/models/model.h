@@ -164,18 +164,18 @@ typedef struct tela_model {
     tela_crowd (*crowd)(void *state);
 
     /* A box in which something has happened. Snapshots are cropped to the hull of the ranks' boxes,
-     * unless all are empty. */
+     * unless all are empty. NULL stands for the rank's whole box. */
     tela_status (*extent)(void *state, tela_box *box, tela_error *error);
 
     /* The sum of the hashes of this rank's records, whatever their layout or order. Rank 0 speaks
-     * for what all ranks have. */
+     * for what all ranks have. If NULL, the engine hashes what `save` gives. */
     tela_status (*hash)(void *state, uint64_t *hash, tela_error *error);
 
     /* Of its records, ending with a NULL name; or NULL if it has no `save` and `load`. */
     const tela_table *tables;
 
     /* Gives this rank's records, a few megabytes at a time, and changes nothing. It is called
-     * only after a step. */
+     * only after a step, unless it stands in for `hash`. */
     tela_status (*save)(void *state, tela_sink sink, tela_error *error);
 
     /* Drops any state that it has, and takes that of its box from `source`. It adds no row. A
@@ -185,20 +185,25 @@ typedef struct tela_model {
     /* Adds the work of a step in this rank's box; before `start`, what it expects. May be NULL. */
     tela_status (*weigh)(void *state, tela_loads *loads, tela_error *error);
 
-    /* Adds the headline numbers to a JSON object. */
+    /* Adds the headline numbers to a JSON object. NULL stands for the series' last row. */
     tela_status (*results)(void *state, json_t *results, tela_error *error);
 
     /* If not NULL, gives a series finer than the output's for the report, or that of the panels'
      * kymograph. `load` leaves it be. */
     tela_series *(*history)(void *state);
 
-    void (*destroy)(void *state); /* accepts NULL */
+    /* Accepts NULL. May be NULL if all of the state is the device's, which frees it. */
+    void (*destroy)(void *state);
 
     const struct tela_rulebook *rulebook; /* if it takes rules; see rules/book.h */
     const struct tela_cost *cost;         /* for the planner, or NULL; see models/cost.h */
     const struct tela_panels *panels;     /* its part of report.html; see models/panels.h */
     const struct tela_scene *scene;       /* of the viewer, or NULL; see models/look.h */
     const struct tela_writer *writer;     /* its own files, or NULL; see models/writer.h */
+
+    /* Without it the context's device is always the CPU, whose memory the host can touch. A model
+     * with a `cost` must have it, since the planner tries both. */
+    bool runs_on_gpu;
 
     /* After `advance` fails with TELA_NO_MEMORY the state is still whole, at the last step done,
      * and can be read. A run then ends with all its results so far. */
@@ -220,7 +225,7 @@ typedef struct tela_model {
     const char *timed_result; /* one that comes from the clock, and so never repeats; or NULL */
 } tela_model;
 
-/* The built-in models, ending with NULL. */
+/* Those of this build, ending with NULL. cmake/Models.cmake writes the list. */
 extern const tela_model *const tela_models[];
 
 #endif
