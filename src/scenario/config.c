@@ -84,6 +84,8 @@ static tela_status fill(struct tela_config_store *store, const tela_scenario *sc
 {
     const tela_editor editor = {.arena = &store->arena, .error = error};
     TELA_TRY(tela_settings_create(&editor, schema, &store->root));
+    store->defaults = tela_setting_clone(&store->arena, store->root, NULL);
+    if (!store->defaults) return tela_out_of_memory(error, "a scenario");
     const char *folder = NULL;
     tela_node live = {0};
     TELA_TRY(apply_all(&editor, store, scenario, schema->dialect, &folder, &live));

@@ -62,16 +62,8 @@ bool tela_config_is_default(const tela_config *config, const char *key)
 {
     const tela_setting *given = tela_setting_find(config->store->root, key);
     if (!given) return true;
-    tela_arena arena = {0};
-    const tela_editor editor = {.arena = &arena};
-    tela_setting *root = NULL;
-    bool differs = false;
-    if (tela_settings_create(&editor, config->schema, &root) == TELA_OK) {
-        const tela_setting *usual = tela_setting_find(root, key);
-        differs = usual ? find_difference(&usual, &given) : tela_setting_is_present(given);
-    }
-    tela_arena_free(&arena);
-    return !differs;
+    const tela_setting *usual = tela_setting_find(config->store->defaults, key);
+    return usual ? !find_difference(&usual, &given) : !tela_setting_is_present(given);
 }
 
 static tela_status check_start(const tela_config *earlier, const tela_config *config,

@@ -13,7 +13,8 @@ typedef struct {
 struct tela_config_store {
     tela_config config;
     tela_arena arena;
-    tela_setting *root; /* at time zero */
+    tela_setting *root;     /* at time zero */
+    tela_setting *defaults; /* the same, had nothing been given */
     tela_values *values;
     const char **warnings;
     int warning_count;
