@@ -292,6 +292,9 @@ int main(int count, char **words)
         request.sim.communicator = launch.communicator;
         status = tela_comm_open(launch.communicator, &comm, &error);
         if (status == TELA_OK) status = take_part(&request, &comm, parsed, &error);
+        /* A rank that has lost touch speaks for itself. It ends without MPI_Finalize, which needs
+         * every request complete, and the launcher then ends the others. */
+        if (comm.broken) launch = (tela_launch){.ranks = 1};
         tela_comm_close(&comm);
     }
     cli_request_free(&request);

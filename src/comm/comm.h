@@ -11,7 +11,7 @@
 
 #include "core/status.h"
 
-enum { TELA_TOPICS = 256, TELA_LONGEST_MESSAGE = INT32_MAX };
+enum { TELA_LONGEST_MESSAGE = INT32_MAX };
 
 /* Says where a message that has come should be put. */
 typedef tela_status tela_mailbox(void *context, int from, int topic, size_t bytes, void **room,
@@ -27,6 +27,9 @@ typedef struct {
     int node_rank, node_ranks; /* among those that share this machine */
     bool reaches_gpu;          /* MPI can read and write a GPU's memory */
     bool threaded;             /* several threads may use MPI at once */
+    /* MPI itself has failed here, and the other ranks cannot be told. It may still use what was
+     * posted and what the mailbox gave, so those must never be freed. */
+    bool broken;
     tela_traffic traffic;
     tela_mailbox *mailbox; /* see device/mail.h */
     void *context;
@@ -57,7 +60,8 @@ tela_status tela_comm_bounce(tela_comm *comm, int peer, void *data, int bytes, i
                              tela_error *error);
 
 /* Ends a stretch of work that gave this rank `status`. If any rank failed in it, all get the status
- * and message of the lowest that did. Rounds can go on afterwards. */
+ * and message of the lowest that did. Rounds can go on afterwards. The failure of a broken
+ * communicator breaks this one too, since the other ranks are still waiting in that one. */
 tela_status tela_comm_agree(tela_comm *comm, tela_status status, tela_error *error);
 
 /* One round. Each of a machine's ranks gives `bytes`, and gets them all in order of `node_rank`. */

@@ -24,8 +24,15 @@ struct tela_link {
     TELA_LIST(MPI_Request) sends, receipts;
     verdict shared; /* a failure that all ranks have heard of, until they agree on it */
     verdict lost;   /* the mailbox's failure in this round */
-    bool broken;    /* MPI itself has failed */
+    tela_error breakage;
+    /* A collective call cannot be cancelled, so it gets no buffer that a caller may free. */
+    int64_t words[ROUND_WORDS];
+    void *copy;
+    size_t copy_bytes;
 };
+
+/* A process has several communicators, and only a failure's message passes between them. */
+#define LOST_TOUCH "has lost touch with the others"
 
 static tela_status blame(int code, const char *call, tela_error *error)
 {
@@ -37,13 +44,26 @@ static tela_status blame(int code, const char *call, tela_error *error)
                      call, reason);
 }
 
-/* Both need `error`, and the second `link`. */
+static tela_status check_link(const tela_comm *comm, tela_error *error)
+{
+    if (!comm->broken) return TELA_OK;
+    if (error) *error = comm->link->breakage;
+    return TELA_DEVICE;
+}
+
+/* `status` is worded in the link's `breakage`. */
+static tela_status break_unless(tela_comm *comm, tela_status status, tela_error *error)
+{
+    if (status == TELA_OK) return TELA_OK;
+    comm->broken = true;
+    tela_error_prefix(&comm->link->breakage, "rank %d " LOST_TOUCH ": ", comm->rank);
+    return check_link(comm, error);
+}
+
+/* Both need `error`, and the second `comm`. */
 #define MPI_TRY(call) TELA_TRY(blame((call), #call, error))
-#define LINK_TRY(call)                                         \
-    do {                                                       \
-        link->broken = blame((call), #call, error) != TELA_OK; \
-        if (link->broken) return TELA_DEVICE;                  \
-    } while (0)
+#define LINK_TRY(call) \
+    TELA_TRY(break_unless(comm, blame((call), #call, &comm->link->breakage), error))
 
 /* MPI spins while it waits. That is right for a short wait, but would hold a core that another rank
  * may need. */
@@ -68,6 +88,7 @@ static tela_status post(tela_comm *comm, int to, int topic, const void *data, in
                         tela_error *error)
 {
     struct tela_link *link = comm->link;
+    TELA_TRY(check_link(comm, error));
     TELA_TRY(TELA_APPEND(&link->sends, MPI_REQUEST_NULL, "a message", error));
     LINK_TRY(MPI_Issend(data, bytes, MPI_BYTE, to, topic, lane_of(comm),
                         &link->sends.at[link->sends.count - 1]));
@@ -75,16 +96,15 @@ static tela_status post(tela_comm *comm, int to, int topic, const void *data, in
 }
 
 /* So that its sender can go on. Open MPI overruns a buffer that is too short. */
-static tela_status discard(struct tela_link *link, MPI_Message *message, int bytes,
-                           tela_error *error)
+static tela_status discard(tela_comm *comm, MPI_Message *message, int bytes, tela_error *error)
 {
+    tela_error *cause = &comm->link->breakage;
     void *bin = malloc((size_t)bytes + 1);
     const tela_status status =
-        bin ? blame(MPI_Mrecv(bin, bytes, MPI_BYTE, message, MPI_STATUS_IGNORE), "MPI_Mrecv", error)
-            : tela_out_of_memory(error, "a message");
+        bin ? blame(MPI_Mrecv(bin, bytes, MPI_BYTE, message, MPI_STATUS_IGNORE), "MPI_Mrecv", cause)
+            : tela_out_of_memory(cause, "a message");
     free(bin);
-    link->broken = status != TELA_OK;
-    return status;
+    return break_unless(comm, status, error);
 }
 
 static tela_status receive_one(tela_comm *comm, int *found, tela_error *error)
@@ -103,7 +123,7 @@ static tela_status receive_one(tela_comm *comm, int *found, tela_error *error)
     if (link->lost.status == TELA_OK)
         link->lost.status = comm->mailbox(comm->context, about.MPI_SOURCE, about.MPI_TAG,
                                           (size_t)bytes, &room, &link->lost.error);
-    if (link->lost.status != TELA_OK) return discard(link, &message, bytes, error);
+    if (link->lost.status != TELA_OK) return discard(comm, &message, bytes, error);
     LINK_TRY(
         MPI_Imrecv(room, bytes, MPI_BYTE, &message, &link->receipts.at[link->receipts.count - 1]));
     return TELA_OK;
@@ -111,7 +131,6 @@ static tela_status receive_one(tela_comm *comm, int *found, tela_error *error)
 
 static tela_status await(tela_comm *comm, MPI_Request *request, bool receives, tela_error *error)
 {
-    struct tela_link *link = comm->link;
     for (double since_s = tela_clock_s();;) {
         int found = 0, complete = 0;
         if (receives) TELA_TRY(receive_one(comm, &found, error));
@@ -122,15 +141,15 @@ static tela_status await(tela_comm *comm, MPI_Request *request, bool receives, t
     }
 }
 
-static tela_status meet(tela_comm *comm, int64_t words[ROUND_WORDS], tela_error *error)
+/* Delivers the messages, and sums the link's `words`. */
+static tela_status meet(tela_comm *comm, tela_error *error)
 {
     struct tela_link *link = comm->link;
-    if (link->broken) return tela_fail(error, TELA_DEVICE, "MPI has failed");
     for (; link->sends.count > 0; link->sends.count--)
         TELA_TRY(await(comm, &link->sends.at[link->sends.count - 1], true, error));
     MPI_Request reduction;
-    LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, words, ROUND_WORDS, MPI_UINT64_T, MPI_SUM, lane_of(comm),
-                            &reduction));
+    LINK_TRY(MPI_Iallreduce(MPI_IN_PLACE, link->words, ROUND_WORDS, MPI_UINT64_T, MPI_SUM,
+                            lane_of(comm), &reduction));
     TELA_TRY(await(comm, &reduction, true, error));
     for (; link->receipts.count > 0; link->receipts.count--)
         TELA_TRY(await(comm, &link->receipts.at[link->receipts.count - 1], false, error));
@@ -177,34 +196,58 @@ static tela_status finish_task(tela_comm *comm, tela_link_task task, void *data,
     return await(comm, &request, false, error);
 }
 
+static size_t bytes_of(const tela_comm *comm, tela_link_task task, int count)
+{
+    if (task == LINK_GATHER_ON_NODE) return (size_t)count * (size_t)comm->node_ranks;
+    return (size_t)count * (task == LINK_BROADCAST ? 1 : sizeof(int64_t));
+}
+
+static tela_status reserve_copy(struct tela_link *link, size_t bytes, tela_error *error)
+{
+    if (bytes <= link->copy_bytes) return TELA_OK;
+    free(link->copy);
+    link->copy = malloc(bytes);
+    link->copy_bytes = link->copy ? bytes : 0;
+    return link->copy ? TELA_OK : tela_out_of_memory(error, "a message");
+}
+
 static tela_status hold_round(tela_comm *comm, tela_link_task task, void *data, int count,
                               tela_error *error)
 {
     struct tela_link *link = comm->link;
+    TELA_TRY(check_link(comm, error));
     TELA_TRY(pass_on(link->shared, error));
-    const bool rides = task == LINK_SUM && count < ROUND_WORDS;
-    int64_t words[ROUND_WORDS] = {0};
-    if (rides && count > 0) memcpy(words + 1, data, (size_t)count * sizeof *words);
+    const size_t bytes = bytes_of(comm, task, count);
+    const bool rides = count == 0 || (task == LINK_SUM && count < ROUND_WORDS);
+    if (!rides) TELA_TRY(reserve_copy(link, bytes, error));
+    void *copy = rides ? link->words + 1 : link->copy;
+    memset(link->words, 0, sizeof link->words);
+    if (bytes > 0) memcpy(copy, data, bytes);
     link->lost.status = TELA_OK;
-    TELA_TRY(meet(comm, words, error));
-    if (words[0] > 0) return share_failure(comm, (verdict){TELA_OK}, words[0], error);
-    if (rides && count > 0) memcpy(data, words + 1, (size_t)count * sizeof *words);
-    if (!rides) TELA_TRY(finish_task(comm, task, data, count, error));
+    TELA_TRY(meet(comm, error));
+    if (link->words[0] > 0) return share_failure(comm, (verdict){TELA_OK}, link->words[0], error);
+    if (!rides) TELA_TRY(finish_task(comm, task, copy, count, error));
+    if (bytes > 0) memcpy(data, copy, bytes);
     return pass_on(link->lost, error);
 }
 
 static tela_status agree(tela_comm *comm, tela_status status, tela_error *error)
 {
     struct tela_link *link = comm->link;
-    if (link->broken) return TELA_DEVICE;
+    if (status == TELA_DEVICE && error && strstr(error->message, LOST_TOUCH)) {
+        comm->broken = true;
+        link->breakage = *error;
+    }
+    TELA_TRY(check_link(comm, error));
     if (link->shared.status == TELA_OK) {
         verdict own = {status, {"a rank has failed"}};
         if (status != TELA_OK && error) own.error = *error;
-        int64_t words[ROUND_WORDS] = {status != TELA_OK};
-        TELA_TRY(meet(comm, words, error));
-        if (words[0] == 0) return TELA_OK;
-        status = share_failure(comm, own, words[0], error);
-        if (link->broken) return status;
+        memset(link->words, 0, sizeof link->words);
+        link->words[0] = status != TELA_OK;
+        TELA_TRY(meet(comm, error));
+        if (link->words[0] == 0) return TELA_OK;
+        status = share_failure(comm, own, link->words[0], error);
+        if (comm->broken) return status;
     }
     status = pass_on(link->shared, error);
     link->shared.status = TELA_OK;
@@ -215,7 +258,7 @@ static tela_status agree(tela_comm *comm, tela_status status, tela_error *error)
 static tela_status bounce(tela_comm *comm, int peer, void *data, int bytes, int trips,
                           tela_error *error)
 {
-    struct tela_link *link = comm->link;
+    TELA_TRY(check_link(comm, error));
     for (int leg = 0; leg < 2 * trips; leg++) {
         if ((leg % 2 == 0) == (comm->rank < peer))
             LINK_TRY(MPI_Send(data, bytes, MPI_BYTE, peer, 0, lane_of(comm)));
@@ -246,6 +289,19 @@ static tela_status check_communicator(MPI_Comm given, tela_error *error)
     return TELA_OK;
 }
 
+/* Any thread may ask these two, at any level. */
+static tela_status check_thread(tela_comm *comm, tela_error *error)
+{
+    int level = 0, started_mpi = 0;
+    MPI_TRY(MPI_Query_thread(&level));
+    MPI_TRY(MPI_Is_thread_main(&started_mpi));
+    comm->threaded = level == MPI_THREAD_MULTIPLE;
+    if (started_mpi || level >= MPI_THREAD_SERIALIZED) return TELA_OK;
+    return tela_fail(error, TELA_BAD_INPUT,
+                     "only the thread that started MPI may use it; call Tela from that one, or "
+                     "start MPI with MPI_THREAD_SERIALIZED or more");
+}
+
 static tela_status open_link(const void *communicator, tela_comm *comm, tela_error *error)
 {
     MPI_Comm given = *(const MPI_Comm *)communicator;
@@ -253,6 +309,7 @@ static tela_status open_link(const void *communicator, tela_comm *comm, tela_err
     MPI_TRY(MPI_Comm_rank(given, &comm->rank));
     MPI_TRY(MPI_Comm_size(given, &comm->ranks));
     if (comm->ranks == 1) return TELA_OK;
+    TELA_TRY(check_thread(comm, error));
 
     struct tela_link *link = comm->link = malloc(sizeof *link);
     if (!link) return tela_out_of_memory(error, "the communicator");
@@ -265,9 +322,6 @@ static tela_status open_link(const void *communicator, tela_comm *comm, tela_err
     LINK_TRY(MPI_Comm_rank(link->node, &comm->node_rank));
     LINK_TRY(MPI_Comm_size(link->node, &comm->node_ranks));
     comm->reaches_gpu = tela_mpi_reaches_gpu();
-    int level = 0;
-    LINK_TRY(MPI_Query_thread(&level));
-    comm->threaded = level == MPI_THREAD_MULTIPLE;
     return TELA_OK;
 }
 
@@ -275,12 +329,14 @@ static void close_link(tela_comm *comm)
 {
     struct tela_link *link = comm->link;
     int ended = 0;
-    link->broken |= MPI_Finalized(&ended) != MPI_SUCCESS || ended;
+    bool usable = !comm->broken && MPI_Finalized(&ended) == MPI_SUCCESS && !ended;
     MPI_Comm *const made[] = {&link->lanes[0], &link->lanes[1], &link->node};
-    for (int i = 0; i < TELA_COUNT(made) && !link->broken; i++)
-        if (*made[i] != MPI_COMM_NULL && MPI_Comm_free(made[i]) != MPI_SUCCESS) link->broken = true;
+    for (int i = 0; i < TELA_COUNT(made) && usable; i++)
+        usable = *made[i] == MPI_COMM_NULL || MPI_Comm_free(made[i]) == MPI_SUCCESS;
     free(link->sends.at);
     free(link->receipts.at);
+    if (comm->broken) return; /* MPI may yet write to its `words` or its `copy` */
+    free(link->copy);
     free(link);
 }
 

@@ -39,6 +39,15 @@ static void empty(tela_device *device, envelope *held)
     held->capacity = 0;
 }
 
+/* Leaves its buffers to MPI for good. */
+static void abandon(tela_device *device, envelope *held)
+{
+    for (int i = 0; i < device->allocation_count; i++)
+        if (device->allocations[i].data == held->data)
+            device->allocations[i] = device->allocations[--device->allocation_count];
+    held->data = held->pinned = NULL;
+}
+
 static tela_status enlarge(tela_device *device, envelope *held, size_t bytes, tela_error *error)
 {
     empty(device, held);
@@ -175,8 +184,11 @@ void tela_mail_clear(tela_device *device)
 {
     struct tela_mail *mail = device->mail;
     for (; mail->envelopes.count > 0; mail->envelopes.count--) {
-        empty(device, mail->envelopes.at[mail->envelopes.count - 1]);
-        free(mail->envelopes.at[mail->envelopes.count - 1]);
+        envelope *held = mail->envelopes.at[mail->envelopes.count - 1];
+        if (device->comm->broken && (held->stage == POSTED || held->stage == COME))
+            abandon(device, held);
+        empty(device, held);
+        free(held);
     }
 }
 

@@ -43,7 +43,7 @@ tela_status tela_mail_exchange(tela_device *device, tela_error *error);
 tela_status tela_mail_take(tela_device *device, int topic, const tela_letter **letter,
                            tela_error *error);
 
-/* Forgets every letter, and frees the buffers. Only when none is on its way. */
+/* Forgets every letter, and frees the buffers. Only when none is on its way, or MPI has failed. */
 void tela_mail_clear(tela_device *device);
 
 #endif

@@ -1,7 +1,7 @@
 tela_ranks_test(comm tela_device 2 5)
 if(TELA_HAS_MPI)
   tela_ranks_test(mpi tela_device 2)
-  target_link_libraries(test_comm_mpi PRIVATE MPI::MPI_C)
+  target_link_libraries(test_comm_mpi PRIVATE MPI::MPI_C Threads::Threads)
 endif()
 
 # Whatever this build has, the one without MPI is tested too.
