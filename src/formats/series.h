@@ -12,6 +12,8 @@ typedef struct {
     double *values; /* row after row */
     int64_t every;  /* steps between rows */
     int64_t last;   /* the run's last step, which gets a row too */
+    int *slots;     /* a hash table of the names: 1 + a column, or 0; NULL if none was added */
+    int slot_count;
 } tela_series;
 
 /* Only before the first row. A name that is already there is TELA_BAD_INPUT. */
@@ -26,6 +28,9 @@ static inline bool tela_series_due(const tela_series *series, int64_t step)
 
 /* Appends a row of zeros for the caller to fill. */
 tela_status tela_series_add_row(tela_series *series, double **row, tela_error *error);
+
+/* Call it after taking some of `names` out. */
+void tela_series_reindex(tela_series *series);
 
 /* The index of a column, or -1. */
 int tela_series_find(const tela_series *series, const char *name);

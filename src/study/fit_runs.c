@@ -84,6 +84,7 @@ static void trim(const void *user, tela_series *series)
     }
     series->columns = columns;
     series->rows = rows;
+    tela_series_reindex(series);
 }
 
 /* ---- Means over replicates ---- */

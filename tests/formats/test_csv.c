@@ -96,11 +96,30 @@ static void a_damaged_table_is_refused(void **state)
     }
 }
 
+static void each_of_many_columns_is_found(void **state)
+{
+    (void)state;
+    enum { COLUMNS = 1000 };
+    tela_series series = {0};
+    for (int i = 0; i < COLUMNS; i++) assert_ok(tela_series_add_column(&series, &error, "p%d", i));
+    for (int i = 0; i < COLUMNS; i++)
+        assert_int_equal(tela_series_find(&series, series.names[i]), i);
+    assert_int_equal(tela_series_find(&series, "p"), -1);
+    free(series.names[0]);
+    series.names[0] = series.names[--series.columns];
+    tela_series_reindex(&series);
+    assert_int_equal(tela_series_find(&series, "p0"), -1);
+    assert_int_equal(tela_series_find(&series, "p999"), 0);
+    tela_series_free(&series);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        scratch_test(counts_are_exact_and_the_rest_have_nine_digits),
-        scratch_test(awkward_names_are_quoted), scratch_test(a_table_reads_back_while_it_grows),
-        scratch_test(a_damaged_table_is_refused), scratch_test(a_full_disk_leaves_whole_rows)};
+    const struct CMUnitTest tests[] = {scratch_test(counts_are_exact_and_the_rest_have_nine_digits),
+                                       scratch_test(awkward_names_are_quoted),
+                                       scratch_test(a_table_reads_back_while_it_grows),
+                                       scratch_test(a_damaged_table_is_refused),
+                                       scratch_test(a_full_disk_leaves_whole_rows),
+                                       cmocka_unit_test(each_of_many_columns_is_found)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
