@@ -20,6 +20,7 @@ typedef struct {
 static const named_unit named_units[] = {
     {"m",    "metre meter", true,  {1,             {[METRE] = 1}}},
     {"",     "micron",      false, {1e-6,          {[METRE] = 1}}},
+    {"",     "inch inches", false, {0.0254,        {[METRE] = 1}}},
     {"L l",  "litre liter", true,  {1e-3,          {[METRE] = 3}}},
     {"cc",   "",            false, {1e-6,          {[METRE] = 3}}},
     {"s sec", "second sec", true,  {1,             {[SECOND] = 1}}},

@@ -38,10 +38,12 @@ static tela_status list_cuts(const tela_config *config, const tela_list *given, 
 static tela_status read_surface(const tela_config *config, const flow_geometry_params *geometry,
                                 const tela_device *device, tela_lumen *lumen, tela_error *error)
 {
-    const double unit = tela_unit_convert(1, geometry->unit, "m");
+    /* Elsewhere "in" is no unit, since a heading such as "flow_in" would end with it. */
+    const char *name = strcmp(geometry->unit, "in") == 0 ? "inch" : geometry->unit;
+    const double unit = tela_unit_convert(1, name, "m");
     if (isnan(unit))
         return tela_config_fail(config, "geometry.unit", error,
-                                "%s is not a unit of length; try mm, cm or m",
+                                "%s is not a unit of length; try mm, cm, m or in",
                                 tela_quote(geometry->unit).text);
     tela_disc *cuts = calloc((size_t)geometry->cuts.count + 1, sizeof *cuts);
     tela_vertex *closed = calloc((size_t)geometry->close.count + 1, sizeof *closed);

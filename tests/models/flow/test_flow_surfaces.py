@@ -60,6 +60,13 @@ def test_every_encoding_of_vtp(tela: Tela, mode: int, base64: int) -> None:
         assert_is_the_pipe(tela)
 
 
+def test_a_surface_may_be_in_inches(tela: Tela) -> None:
+    write_pipe(tela, vtkSTLWriter(), vtkTriangleFilter())
+    found = check(tela, SCENARIO, "geometry.unit=in", "lattice.spacing=0.25 inch")
+    assert sorted(each.centre_mm[1] for each in found.openings.values()) == [-76.2, 76.2]
+    assert found["fluid_nodes"] == 52 * 24
+
+
 def test_strips(tela: Tela) -> None:
     write_pipe(tela, vtkXMLPolyDataWriter(), vtkTriangleFilter(), vtkStripper())
     assert_is_the_pipe(tela)
