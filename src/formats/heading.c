@@ -103,8 +103,8 @@ double tela_heading_size(const char *heading, const char *unit)
 {
     const char *first = unit_mark(heading);
     for (const char *mark = first; *mark; mark = next_unit(heading, mark + 1)) {
-        const tela_phrase forms[] = {unit_at(heading, mark), ending(mark),
-                                     in_lower_case(ending(mark))};
+        const tela_phrase typed = ending(mark);
+        const tela_phrase forms[] = {unit_at(heading, mark), typed, in_lower_case(typed)};
         if (mark != first && !opens_bracket(*mark) && !strchr(forms[0].text, '/')) break;
         if (follows_prefix(heading, mark)) break;
         for (int i = 0; i < TELA_COUNT(forms); i++) {

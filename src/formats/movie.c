@@ -1,5 +1,6 @@
 #include "formats/movie.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,10 +8,12 @@
 
 #include "formats/file.h"
 #include "formats/jpeg.h"
+#include "formats/lock.h"
 
 struct tela_movie {
     tela_movie_plan plan;
     tela_new_file file;
+    int lock;   /* on the partial file, and held until that has its name; or below 0 */
     int frames; /* so far */
 
     tela_text index; /* of an AVI */
@@ -165,13 +168,32 @@ static tela_status put_png_frame(tela_movie *movie, const tela_text *png, tela_e
 
 /* ---- Either ---- */
 
+/* As tela_file_start, but it empties the partial file only once it holds it. Under SMB nothing but
+ * a copy of the lock's descriptor may write to it. */
+static tela_status start_file(tela_movie *movie, const char *path, tela_error *error)
+{
+    tela_new_file *file = &movie->file;
+    TELA_TRY(tela_path_format(&file->path, error, "%s", path));
+    TELA_TRY(tela_path_format(&file->partial, error, "%s" TELA_PARTIAL, path));
+    movie->lock = tela_lock_file(AT_FDCWD, file->partial.text, false);
+    if (movie->lock == TELA_LOCK_TAKEN)
+        return tela_fail(error, TELA_BAD_INPUT,
+                         "another command is writing \"%.350s\"; wait for it, or choose another "
+                         "name with --out",
+                         path);
+    if (movie->lock < 0) return tela_file_fail(error, "write", path);
+    if (ftruncate(movie->lock, 0) == 0) file->descriptor = fcntl(movie->lock, F_DUPFD_CLOEXEC, 0);
+    if (file->descriptor >= 0) return TELA_OK;
+    return tela_file_publish(file->partial.text, path, tela_file_fail(error, "write", path), error);
+}
+
 tela_status tela_movie_open(const char *path, tela_movie_plan plan, tela_movie **movie,
                             tela_error *error)
 {
     tela_movie *made = *movie = malloc(sizeof **movie);
     if (!made) return tela_out_of_memory(error, "the movie");
-    *made = (tela_movie){plan};
-    TELA_TRY(tela_file_start(path, &made->file, error));
+    *made = (tela_movie){plan, .file.descriptor = -1, .lock = -1};
+    TELA_TRY(start_file(made, path, error));
     return plan.kind == TELA_MOVIE_AVI ? put_avi_header(made, error) : TELA_OK;
 }
 
@@ -194,6 +216,7 @@ tela_status tela_movie_close(tela_movie *movie, tela_status status, tela_error *
     if (!movie) return status;
     if (status == TELA_OK && movie->plan.kind == TELA_MOVIE_AVI) status = finish_avi(movie, error);
     status = tela_file_finish(&movie->file, status, error);
+    if (movie->lock >= 0) tela_lock_release(movie->lock);
     tela_text_free(&movie->index);
     free(movie);
     return status;

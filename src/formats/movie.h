@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct tela_movie tela_movie;
 
-/* *movie is for tela_movie_close even after a failure. */
+/* Refuses a path that another movie is being written to. *movie is for tela_movie_close even after
+ * a failure. */
 tela_status tela_movie_open(const char *path, tela_movie_plan plan, tela_movie **movie,
                             tela_error *error);
 

@@ -35,6 +35,26 @@ static bool is_parted_otherwise(const tela_sheet *sheet)
            tela_is_digit(cell[strlen(cell) - 1]);
 }
 
+/* An unquoted "1,250" pushes the later cells along. If the last was empty the row still fits, and
+ * differs only by a comma that the header and some other row lack. */
+static tela_status check_for_split_number(const tela_sheet *sheet, tela_error *error)
+{
+    const tela_sheet_row *row = &sheet->row;
+    if (sheet->separator != ',' || sheet->least_width == 0 || row->width <= sheet->least_width ||
+        row->width <= sheet->columns || row->width <= sheet->headings.width)
+        return TELA_OK;
+    for (int i = 1; i < row->count; i++) {
+        tela_phrase joined = {""};
+        tela_phrase_add(&joined, "%s,%s", row->cells.at[i - 1], row->cells.at[i]);
+        if (tela_sheet_is_number(joined.text))
+            return tela_fail(error, TELA_BAD_INPUT,
+                             "this row has more commas than others, so %s may be one number; write "
+                             "numbers with no commas, and give every row as many cells",
+                             tela_quote(joined.text).text);
+    }
+    return TELA_OK;
+}
+
 static tela_status check_width(const tela_sheet *sheet, tela_error *error)
 {
     const tela_sheet_row *row = &sheet->row;
@@ -47,7 +67,7 @@ static tela_status check_width(const tela_sheet *sheet, tela_error *error)
                          "this row has %d of the %d cells, and does not show which is missing; "
                          "give one for each heading, with NA for an empty one",
                          row->width, sheet->columns);
-    if (row->count <= sheet->columns) return TELA_OK;
+    if (row->count <= sheet->columns) return check_for_split_number(sheet, error);
     return tela_fail(
         error, TELA_BAD_INPUT,
         "this row has more cells than the table's %d columns; name every column%s", sheet->columns,
@@ -123,20 +143,19 @@ static tela_status survey_row(void *context, const tela_sheet *sheet, tela_error
         surveyed->clues.points |= column->points;
         surveyed->clues.commas |= column->commas;
     }
+    if (sheet->rows == 0 || sheet->row.width < sheet->least_width)
+        surveyed->least_width = sheet->row.width;
     surveyed->rows++;
     return TELA_OK;
 }
 
 static tela_status load(tela_sheet *sheet, tela_error *error)
 {
-    tela_text bytes = {0}, *text = &sheet->text;
+    tela_text *text = &sheet->text;
     const tela_status status =
-        tela_file_text_up_to(sheet->path, TELA_MOST_TABLE_BYTES, "a table", &bytes, error);
-    if (status == TELA_OK) tela_text_add_clean(text, bytes.data ? bytes.data : "", bytes.length);
-    const bool failed = bytes.failed || text->failed;
-    tela_text_free(&bytes);
+        tela_file_text_up_to(sheet->path, TELA_MOST_TABLE_BYTES, "a table", text, error);
     TELA_TRY(status == TELA_IO ? TELA_BAD_INPUT : status);
-    if (failed) return tela_out_of_memory(error, "a table");
+    TELA_TRY(tela_text_clean(text, "a table", error));
     sheet->next = (tela_sheet_cursor){text->data, 1};
     if (strlen(text->data) == text->length) return TELA_OK;
     int line = 1;

@@ -27,6 +27,7 @@ struct tela_sheet {
     tela_sheet_row row;      /* the one in hand */
     int64_t rows, line;      /* the line is that of the row in hand, or else of the header */
     int columns;
+    int least_width; /* of the rows so far, with their empty cells; 0 before the first */
     char separator;
     bool is_aligned; /* a short row would not show which of its cells is missing */
     tela_sheet_clues clues, *column_clues;

@@ -131,7 +131,11 @@ static tela_status try_line(search *seek, tela_sheet_cursor *cursor, tela_error 
         if (!line_has(line.start.at, *separator)) continue;
         line.separator = *separator;
         const tela_status status = try_header(seek, &line, error);
-        if (status == TELA_OK) seek->accepted = line, *cursor = line.end;
+        if (status == TELA_OK) {
+            seek->accepted = line;
+            seek->sheet->columns = seek->sheet->headings.count;
+            *cursor = line.end;
+        }
         if (status != TELA_BAD_INPUT) return status;
         if (is_first && !comment && is_more_to_blame(seek, line)) seek->refused = line;
         if (is_first && !comment && line.end.at > cursor->at) after = line.end;
@@ -186,9 +190,7 @@ static tela_status seek_row(search *seek, char *separator, tela_error *error)
         }
         if (!tela_sheet_comment(cursor->at)) TELA_TRY(find_row(seek, *cursor, separator, error));
         if (*separator) return TELA_OK;
-        const char *before = seek->accepted.start.at;
         TELA_TRY(try_line(seek, cursor, error));
-        if (seek->accepted.start.at != before) sheet->columns = sheet->headings.count;
     }
     if (!*cursor->at || seek->accepted.separator || seek->refused.separator) return TELA_OK;
     sheet->line = cursor->line;

@@ -9,7 +9,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { MOST_TRIES = 8 };
+#include "formats/lock.h"
 
 tela_status tela_folder_path(const tela_folder *folder, const char *name, tela_path *path,
                              tela_error *error)
@@ -88,13 +88,6 @@ tela_status tela_folder_visit(const char *path, tela_folder *folder, tela_error 
     return open_folder(folder, error);
 }
 
-/* Any other failure is a network file system without locks, where a run must still work. */
-static bool is_taken(int descriptor, tela_tenure tenure)
-{
-    return flock(descriptor, (tenure == TELA_LOCKED_JOINTLY ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 &&
-           errno == EWOULDBLOCK;
-}
-
 static tela_status refuse_taken(tela_folder *folder, tela_error *error)
 {
     folder->made_at = 0; /* it is the other's now */
@@ -104,43 +97,19 @@ static tela_status refuse_taken(tela_folder *folder, tela_error *error)
                      folder->path.text);
 }
 
-/* Making it also shows that the folder can be written to: permissions do not bind root, nor show a
- * quota. One that another user's run has left may only be read. */
-static int open_lock_file(const tela_folder *folder)
-{
-    const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
-    const int file = openat(folder->lock, TELA_LOCK_FILE, O_RDWR | O_CREAT | flags, 0666);
-    if (file >= 0 || errno != EACCES) return file;
-    const int left = openat(folder->lock, TELA_LOCK_FILE, O_RDONLY | flags);
-    errno = EACCES;
-    return left;
-}
-
-static bool was_replaced(const tela_folder *folder, int file)
-{
-    struct stat held, named;
-    if (fstatat(folder->lock, TELA_LOCK_FILE, &named, 0) != 0) return errno == ENOENT;
-    return fstat(file, &held) == 0 && held.st_ino != named.st_ino;
-}
-
 /* NFS keeps a folder's lock to one node, and passes on only that of a file open for writing. So
- * both are locked. The last holder removes the file, perhaps just after it was opened here. */
+ * both are locked. Making the file also shows that the folder can be written to: permissions do not
+ * bind root, nor show a quota. */
 static tela_status lock_folder(tela_folder *folder, tela_tenure tenure, tela_error *error)
 {
-    if (is_taken(folder->lock, tenure)) return refuse_taken(folder, error);
-    for (int tries = 1;; tries++) {
-        const int file = open_lock_file(folder);
-        if (file < 0) return tela_file_fail(error, "write in the folder", folder->path.text);
-        const bool taken = is_taken(file, tenure);
-        /* Some file systems' inode numbers never agree. */
-        if (!taken && (tries == MOST_TRIES || !was_replaced(folder, file))) {
-            folder->lock_file = file;
-            folder->tenure = tenure;
-            return TELA_OK;
-        }
-        (void)close(file); /* nothing was written */
-        if (taken) return refuse_taken(folder, error);
-    }
+    const bool jointly = tenure == TELA_LOCKED_JOINTLY;
+    if (tela_lock_is_taken(folder->lock, jointly)) return refuse_taken(folder, error);
+    const int file = tela_lock_file(folder->lock, TELA_LOCK_FILE, jointly);
+    if (file == TELA_LOCK_TAKEN) return refuse_taken(folder, error);
+    if (file < 0) return tela_file_fail(error, "write in the folder", folder->path.text);
+    folder->lock_file = file;
+    folder->tenure = tenure;
+    return TELA_OK;
 }
 
 tela_status tela_folder_create(const char *path, tela_tenure tenure, tela_folder *folder,
@@ -179,13 +148,11 @@ tela_folder tela_folder_move(tela_folder *folder)
     return moved;
 }
 
-/* Closing alone would leave the locks with any child that the caller has forked meanwhile. A sharer
- * cannot tell if it is the last, and so leaves the file. No failure here does any harm. */
+/* A sharer cannot tell if it is the last, and so leaves the file. No failure here does any harm. */
 static void unlock_folder(const tela_folder *folder)
 {
     if (folder->tenure == TELA_LOCKED) (void)unlinkat(folder->lock, TELA_LOCK_FILE, 0);
-    (void)flock(folder->lock_file, LOCK_UN);
-    (void)close(folder->lock_file);
+    tela_lock_release(folder->lock_file);
     (void)flock(folder->lock, LOCK_UN);
 }
 

@@ -65,20 +65,18 @@ static tela_status add_piece(void *context, const void *piece, size_t count, tel
 
 static tela_status load_json(const char *path, json_t **json, tela_error *error)
 {
-    tela_text bytes = {0}, text = {0};
-    tela_status status = tela_file_or_pipe_read(path, (tela_onlooker){add_piece, &bytes}, error);
+    tela_text text = {0};
+    tela_status status = tela_file_or_pipe_read(path, (tela_onlooker){add_piece, &text}, error);
     if (status == TELA_IO) status = TELA_BAD_INPUT;
-    tela_text_add_clean(&text, bytes.data ? bytes.data : "", bytes.length);
-    if (status == TELA_OK && text.failed) status = tela_out_of_memory(error, "a look");
+    if (status == TELA_OK) status = tela_text_clean(&text, "a look", error);
     json_error_t fault;
     if (status == TELA_OK)
-        *json = json_loadb(text.data ? text.data : "", text.length, JSON_REJECT_DUPLICATES, &fault);
+        *json = json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &fault);
     if (status == TELA_OK && !*json)
         status = tela_fail(error, TELA_BAD_INPUT,
                            "%.250s:%d: %s; a look is JSON, such as {\"theme\": \"light\"}", path,
                            fault.line, fault.text);
     tela_text_free(&text);
-    tela_text_free(&bytes);
     return status;
 }
 
@@ -146,12 +144,13 @@ static tela_status open_output(rendering *job, const char *run, tela_error *erro
     const bool avi = ends_in(out, ".avi");
     if (!avi && !ends_in(out, ".png") && !ends_in(out, ".apng")) return open_folder(job, error);
 
-    if (!options->force && access(out, F_OK) == 0)
-        return refuse_to_replace(job, "is already there", error);
     const int fps = tela_replay_count(job->replay) > 1 ? SNAPSHOTS_FPS : TURNTABLE_FPS;
     const tela_movie_plan plan = {avi ? TELA_MOVIE_AVI : TELA_MOVIE_PNG, options->width,
                                   options->height, job->frames, options->fps ? options->fps : fps};
-    return tela_movie_open(out, plan, &job->movie, error);
+    TELA_TRY(tela_movie_open(out, plan, &job->movie, error));
+    /* Only now, since another command may just have finished it. */
+    if (options->force || access(out, F_OK) != 0) return TELA_OK;
+    return refuse_to_replace(job, "is already there", error);
 }
 
 static tela_status write_frame(const rendering *job, int frame, tela_error *error)

@@ -32,17 +32,14 @@ static tela_status read_setup(tela_replay *replay, tela_error *error)
 {
     tela_path path;
     TELA_TRY(tela_folder_path(&replay->folder, TELA_SCENARIO_FILE, &path, error));
-    tela_text bytes = {0}, yaml = {0};
+    tela_text yaml = {0};
     tela_scenario *scenario = NULL;
-    tela_status status = tela_file_text(path.text, &bytes, error);
-    tela_text_add_clean(&yaml, bytes.data ? bytes.data : "", bytes.length);
-    if (status == TELA_OK && yaml.failed) status = tela_out_of_memory(error, "the scenario");
-    if (status == TELA_OK)
-        status = tela_scenario_resume(yaml.data ? yaml.data : "", path.text, 0, &scenario, error);
+    tela_status status = tela_file_text(path.text, &yaml, error);
+    if (status == TELA_OK) status = tela_text_clean(&yaml, "the scenario", error);
+    if (status == TELA_OK) status = tela_scenario_resume(yaml.data, path.text, 0, &scenario, error);
     if (status == TELA_OK) status = tela_setup_outline(scenario, &replay->setup, error);
     tela_scenario_destroy(scenario);
     tela_text_free(&yaml);
-    tela_text_free(&bytes);
     return status;
 }
 

@@ -64,19 +64,17 @@ static tela_status read_scenario(resumption *self, tela_error *error)
     bool is_run = saved->file || saved->damaged > 0;
     if (!is_run) TELA_TRY(tela_folder_has_own_scenario(folder, &is_run, error));
     if (!is_run) return refuse_folder(folder->path.text, error);
-    tela_text bytes = {0}, yaml = {0};
+    tela_text yaml = {0};
     tela_status status = TELA_OK;
     if (saved->file && access(name->text, F_OK) != 0)
-        tela_text_add(&bytes, saved->scenario_yaml);
+        tela_text_add(&yaml, saved->scenario_yaml);
     else
-        status = tela_file_text(name->text, &bytes, error);
-    tela_text_add_clean(&yaml, bytes.data ? bytes.data : "", bytes.length);
-    yaml.failed |= bytes.failed;
+        status = tela_file_text(name->text, &yaml, error);
+    if (status == TELA_OK) status = tela_text_clean(&yaml, "the scenario", error);
     self->verdict.length = yaml.length;
     self->verdict.time_s = saved->time_s;
     if (status == TELA_OK) status = tela_text_finish(&yaml, &self->yaml, error);
     tela_text_free(&yaml);
-    tela_text_free(&bytes);
     return status;
 }
 

@@ -108,3 +108,12 @@ void tela_text_add_clean(tela_text *text, const char *bytes, size_t count)
     }
     if (!text->failed) blank_idle_tabs(text->data + start);
 }
+
+tela_status tela_text_clean(tela_text *text, const char *what, tela_error *error)
+{
+    tela_text clean = {.failed = text->failed};
+    tela_text_add_clean(&clean, text->data ? text->data : "", text->length);
+    tela_text_free(text);
+    *text = clean;
+    return clean.failed ? tela_out_of_memory(error, what) : TELA_OK;
+}

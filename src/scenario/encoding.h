@@ -12,4 +12,8 @@ uint32_t tela_utf8_next(const char **at, const char *end);
  * read is never an error, its leading tabs become spaces. */
 void tela_text_add_clean(tela_text *text, const char *bytes, size_t count);
 
+/* The same for a whole text, in place, which then has `data` even if it is empty. `what` names it
+ * if there is no memory, for this or for an earlier append. */
+tela_status tela_text_clean(tela_text *text, const char *what, tela_error *error);
+
 #endif

@@ -37,8 +37,38 @@ static void a_full_disk_leaves_the_earlier_file(void **state)
     }
 }
 
+static void a_second_writer_is_refused_and_harms_nothing(void **state)
+{
+    (void)state;
+    tela_colour pixel = 0;
+    tela_movie *first = NULL;
+    struct stat begun, ended;
+    assert_ok(
+        tela_movie_open("movie", (tela_movie_plan){TELA_MOVIE_AVI, 1, 1, 1, 5}, &first, &error));
+    assert_ok(tela_movie_add(first, &(tela_image){1, 1, &pixel}, &error));
+    assert_int_equal(stat("movie" TELA_PARTIAL, &begun), 0);
+    assert_fails(write_movie(TELA_MOVIE_PNG, &error), TELA_BAD_INPUT, "another command is writing");
+    assert_int_equal(stat("movie" TELA_PARTIAL, &ended), 0);
+    assert_int_equal(ended.st_size, begun.st_size);
+    assert_ok(tela_movie_close(first, TELA_OK, &error));
+    assert_ok(write_movie(TELA_MOVIE_PNG, &error));
+}
+
+static void what_a_killed_writer_left_is_replaced(void **state)
+{
+    (void)state;
+    static const char left[1 << 16] = "x";
+    struct stat about;
+    assert_ok(tela_file_write("movie" TELA_PARTIAL, left, sizeof left, &error));
+    assert_ok(write_movie(TELA_MOVIE_AVI, &error));
+    assert_int_equal(stat("movie", &about), 0);
+    assert_true(about.st_size < (off_t)sizeof left);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {scratch_test(a_full_disk_leaves_the_earlier_file)};
+    const struct CMUnitTest tests[] = {scratch_test(a_full_disk_leaves_the_earlier_file),
+                                       scratch_test(a_second_writer_is_refused_and_harms_nothing),
+                                       scratch_test(what_a_killed_writer_left_is_replaced)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -111,6 +111,12 @@ static void a_bare_table_shows_its_separator(void **state)
 
 #define HEAD "time_s,size_mm\n"
 
+static void a_comma_after_every_row_splits_no_number(void **state)
+{
+    (void)state;
+    assert_reads(HEAD "1,250,\n2,5,\n", 0, &(reading){.count = 2, .values = {{1, 250}, {2, 5}}});
+}
+
 static void doubt_is_refused_with_its_line(void **state)
 {
     (void)state;
@@ -129,6 +135,10 @@ static void doubt_is_refused_with_its_line(void **state)
         {HEAD "#\u00A1DIV/0!,1\n", "t.csv:2: it cannot be"},
         {"id,time_s,sise_mm\na,1,2\nExported by hand\n", "t.csv:1: no size"},
         {HEAD "0,5,1\n", "t.csv:2: this row has more cells than the table's 2 columns"},
+        {"time_s,size_mm,note\n0.5,900,\n1.5,1,250,\n",
+         "t.csv:3: this row has more commas than others, so \"1,250\" may be one number"},
+        {"time_s,size_mm,note\n0.5,1,250.5,\n1.5,900,a\n", "t.csv:2: this row has more commas"},
+        {"time_s,size_mm,sd,note\n0.5,4\n1.5,4,5,,\n", "t.csv:3: this row has more commas"},
         {"time_s note size_mm\n1 2\n", "t.csv:2: this row has 2 of the 3 cells"},
         {HEAD "1,2\n3,\"4\n5,6\n", "t.csv:3: a cell starts with a quotation mark"},
         {HEAD "1,\"2\"3\n", "t.csv:2: a cell starts with a quotation mark"},
@@ -280,6 +290,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(every_form_gives_the_same_numbers),
                                        scratch_test(a_bare_table_shows_its_separator),
+                                       scratch_test(a_comma_after_every_row_splits_no_number),
                                        scratch_test(doubt_is_refused_with_its_line),
                                        scratch_test(no_style_is_misread),
                                        cmocka_unit_test(a_heading_gives_its_unit),

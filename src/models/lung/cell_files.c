@@ -1,6 +1,5 @@
 #include "models/lung/cell_files.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,14 +36,20 @@ static int64_t number_at(const cell_file *file, size_t at, size_t width)
     return width == 4 ? (int32_t)value : (int64_t)value;
 }
 
+static tela_status refuse_to_open(const cell_file *file, const char *advice, tela_error *error)
+{
+    tela_error cause;
+    if (tela_open_fail(&cause) == TELA_NO_MEMORY)
+        return tela_out_of_memory(error, "the lung model");
+    return refuse(file, error, "%s%s", cause.message, advice);
+}
+
 static tela_status read_bytes(cell_file *file, tela_error *error)
 {
     struct stat facts;
     if (stat(file->path.text, &facts) != 0)
-        return refuse(file, error,
-                      "cannot be opened: %s; give the folder that holds alveolus.dat and "
-                      "bronchiole.dat",
-                      strerror(errno));
+        return refuse_to_open(file, "; give the folder that holds alveolus.dat and bronchiole.dat",
+                              error);
     if (!S_ISREG(facts.st_mode)) return refuse(file, error, "%s", "is not a file");
     file->length = (size_t)facts.st_size;
     if (file->length < narrow.start)
@@ -53,8 +58,7 @@ static tela_status read_bytes(cell_file *file, tela_error *error)
     file->bytes = malloc(file->length);
     if (!file->bytes) return tela_out_of_memory(error, "the lung model");
     FILE *stream = fopen(file->path.text, "rb");
-    if (!stream && errno == ENOMEM) return tela_out_of_memory(error, "the lung model");
-    if (!stream) return refuse(file, error, "cannot be opened: %s", strerror(errno));
+    if (!stream) return refuse_to_open(file, "", error);
     const size_t got = fread(file->bytes, 1, file->length, stream);
     (void)fclose(stream);
     return got == file->length ? TELA_OK : refuse(file, error, "cannot be read past byte %zu", got);
