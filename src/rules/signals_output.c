@@ -32,20 +32,11 @@ tela_status tela_signals_add_columns(const tela_config *config, tela_series *ser
 
 tela_status tela_signals_place_probes(tela_signals *signals, tela_error *error)
 {
-    const char *label = "the probes";
     const tela_terrain *terrain = &signals->terrain;
-    const int count = signals->config->probes.count;
-    if (count == 0) return TELA_OK;
-    TELA_TRY(tela_probes_create(signals->device, count * signals->count, &signals->probes, error));
-    tela_point *points = calloc((size_t)count, sizeof *points);
-    if (!points) return tela_out_of_memory(error, label);
-    for (int probe = 0; probe < count; probe++) /* the model has checked them */
-        (void)tela_probe_point(signals->config, probe, terrain->spacing * 1e-6, terrain->size,
-                               terrain->dimensions, &points[probe]);
-    const tela_status status = tela_device_store(signals->device, &signals->probe_points, points,
-                                                 (size_t)count * sizeof *points, label, error);
-    free(points);
-    return status;
+    const int readings = signals->config->probes.count * signals->count;
+    TELA_TRY(tela_probes_create(signals->device, readings, &signals->probes, error));
+    return tela_probes_place(signals->device, signals->config, terrain->spacing * 1e-6,
+                             terrain->size, terrain->dimensions, &signals->probe_points, error);
 }
 
 tela_status tela_signals_take_stock(tela_signals *signals, tela_error *error)

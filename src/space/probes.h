@@ -3,6 +3,7 @@
 #define TELA_SPACE_PROBES_H
 
 #include "device/device.h"
+#include "space/shape.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -13,6 +14,12 @@ typedef struct {
 
 tela_status tela_probes_create(tela_device *device, int count, tela_probes *probes,
                                tela_error *error);
+
+/* Puts the point of each of a scenario's probes on the device. The lattice is as for
+ * tela_probe_point, which has accepted them all. */
+tela_status tela_probes_place(tela_device *device, const tela_config *config, double spacing,
+                              const int size[3], int dimensions, tela_point **on_device,
+                              tela_error *error);
 
 /* Gives every rank all the readings. With any, that is one round. */
 tela_status tela_probes_collect(tela_device *device, const tela_probes *probes, double *readings,

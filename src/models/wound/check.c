@@ -103,14 +103,6 @@ tela_region wound_event_region(const wound_params *params, const wound_plan *pla
                              plan->dimensions);
 }
 
-bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int probe,
-                       tela_point *patch)
-{
-    const wound_params *params = config->params;
-    return tela_probe_point(config, probe, params->tissue.patch * 1e-6, plan->size,
-                            plan->dimensions, patch);
-}
-
 static tela_status check_places(const tela_config *config, const wound_anatomy *anatomy,
                                 tela_error *error)
 {
@@ -123,7 +115,8 @@ static tela_status check_places(const tela_config *config, const wound_anatomy *
     for (int probe = 0; probe < config->probes.count; probe++) {
         tela_point patch;
         KEY_NAME(key, "probes.%s", config->probes.names[probe]);
-        if (!wound_probe_patch(config, plan, probe, &patch))
+        if (!tela_probe_point(config, probe, params->tissue.patch * 1e-6, plan->size,
+                              plan->dimensions, &patch))
             return tela_config_fail(config, key.text, error,
                                     "the probe is not a point of the tissue; give %s", world.text);
     }

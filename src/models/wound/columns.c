@@ -55,19 +55,12 @@ tela_status wound_name_columns(const tela_config *config, tela_series *series, t
 
 static tela_status place_probes(wound_state *wound, tela_error *error)
 {
-    const char *label = "the probes";
-    const int count = wound->config->probes.count;
-    if (count == 0) return TELA_OK;
-    TELA_TRY(
-        tela_probes_create(wound->device, count * WOUND_PROBE_FIELDS, &wound->readings, error));
-    tela_point *patches = calloc((size_t)count, sizeof *patches);
-    if (!patches) return tela_out_of_memory(error, label);
-    for (int probe = 0; probe < count; probe++) /* checked already */
-        (void)wound_probe_patch(wound->config, &wound->anatomy.plan, probe, &patches[probe]);
-    const tela_status status = tela_device_store(wound->device, &wound->probes, patches,
-                                                 (size_t)count * sizeof *patches, label, error);
-    free(patches);
-    return status;
+    const wound_params *params = wound->config->params;
+    const wound_plan *plan = &wound->anatomy.plan;
+    const int readings = wound->config->probes.count * WOUND_PROBE_FIELDS;
+    TELA_TRY(tela_probes_create(wound->device, readings, &wound->readings, error));
+    return tela_probes_place(wound->device, wound->config, params->tissue.patch * 1e-6, plan->size,
+                             plan->dimensions, &wound->probes, error);
 }
 
 tela_status wound_start_series(wound_state *wound, tela_error *error)

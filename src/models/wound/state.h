@@ -44,8 +44,6 @@ tela_status wound_check(const tela_config *config, const tela_device *device, te
                         json_t *derived, tela_error *error);
 tela_region wound_event_region(const wound_params *params, const wound_plan *plan,
                                const tela_event *event);
-bool wound_probe_patch(const tela_config *config, const wound_plan *plan, int probe,
-                       tela_point *patch);
 
 /* start.c */
 tela_status wound_create(const tela_context *context, void **state, tela_error *error);
