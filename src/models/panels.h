@@ -141,6 +141,9 @@ typedef struct tela_view {
     /* It is shown only for the last moment, large, and in bands whose edges are contours. */
     bool is_map;
     bool from_zero; /* its scale is linear, from 0 to the largest value */
+    /* If not 0, the scale ends at the largest value, and starts at least this far below it. It is
+     * for a field such as pH, whose changes are small beside its size. */
+    double least_span;
 } tela_view;
 
 /* ---- Checks of a run against what is known ---- */

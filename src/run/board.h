@@ -111,11 +111,19 @@ void tela_board_wake(void *context);
 /* Until there is news, or for `seconds`. */
 void tela_board_wait(tela_board *board, double seconds);
 
-/* ---- board_answers.c and board_commands.c: the server's side ---- */
+/* ---- board_keys.c and board_about.c. Each gives NULL if memory runs out. ---- */
 
-/* NULL if memory runs out. */
 json_t *tela_board_describe_keys(const tela_schema *schema);
+
+/* Their descriptions. Those that the scenario adds come first. */
+json_t *tela_board_live_keys(const tela_board *board);
+
+/* Once `events` events have applied, and with the keys that added kinds inherit. */
+json_t *tela_board_live_values(const tela_board *board, int events);
+
 json_t *tela_board_about(const tela_board *board, const tela_series *series);
+
+/* ---- board_answers.c and board_commands.c: the server's side ---- */
 
 /* That of a tela_desk. */
 tela_status tela_board_answer(void *context, tela_question question, const json_t *request,

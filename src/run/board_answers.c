@@ -6,247 +6,12 @@
 
 #include "core/c_locale.h"
 #include "core/clock.h"
-#include "models/added.h"
 #include "run/board.h"
+#include "run/json.h"
 #include "scenario/scenario.h"
 #include "view/members.h"
 
 enum { MOST_ROWS = 20000 };
-
-/* Frees `text`. */
-static json_t *string_of(tela_text *text)
-{
-    json_t *string = text->failed ? NULL : json_string(text->data ? text->data : "");
-    tela_text_free(text);
-    return string;
-}
-
-/* ---- About ---- */
-
-static tela_status add_value(void *values, const char *key, const char *value, tela_error *error)
-{
-    if (json_object_set_new(values, key, json_string(value)) == 0) return TELA_OK;
-    return tela_out_of_memory(error, "the live keys");
-}
-
-/* Once `events` events have applied. */
-static json_t *live_values(const tela_config *config, int events)
-{
-    json_t *values = json_object();
-    if (values && tela_config_live_values(config, events, add_value, values, NULL) == TELA_OK)
-        return values;
-    json_decref(values);
-    return NULL;
-}
-
-static const char *key_of(const json_t *description)
-{
-    return json_string_value(json_object_get(description, "key"));
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* Gives a kind the value of the one that it is like, for each key of `descriptions` that it has
- * left out. Its keys there start with `pattern`. */
-static json_t *with_inherited(json_t *values, const tela_added_kind *kind,
-                              const json_t *descriptions, const char *pattern)
-{
-    for (size_t i = 0; values && i < json_array_size(descriptions); i++) {
-        const char *described = key_of(json_array_get(descriptions, i));
-        if (!starts_with(described, pattern)) continue;
-        tela_phrase own = kind->section, inherited = kind->like_section;
-        tela_phrase_add(&own, "%s", described + strlen(pattern));
-        tela_phrase_add(&inherited, "%s", described + strlen(pattern));
-        json_t *value = json_object_get(values, inherited.text);
-        if (value && !json_object_get(values, own.text))
-            values = tela_json_with(values, own.text, json_copy(value));
-    }
-    return values;
-}
-
-/* N stands for any place in a list. */
-static bool is_spelt_as(const char *pattern, const char *key)
-{
-    for (; *pattern; pattern++) {
-        const bool is_place = strncmp(pattern, "N.", 2) == 0 && *key != 'N';
-        const size_t length = is_place ? strspn(key, "0123456789") : *pattern == *key;
-        if (length == 0) return false;
-        key += length;
-    }
-    return *key == '\0';
-}
-
-/* In a description NAME stands for that of any entry of a map. */
-static bool describes(const json_t *description, const char *key)
-{
-    const char *pattern = key_of(description);
-    const char *name = strstr(pattern, "NAME");
-    if (!name) return is_spelt_as(pattern, key);
-    const char *end = name + strlen("NAME");
-    return strncmp(key, pattern, (size_t)(name - pattern)) == 0 && strlen(key) > strlen(end) &&
-           strcmp(key + strlen(key) - strlen(end), end) == 0;
-}
-
-static json_t *description_of(const json_t *descriptions, const char *key)
-{
-    size_t i = 0;
-    while (i < json_array_size(descriptions) && !describes(json_array_get(descriptions, i), key))
-        i++;
-    json_t *copy = json_copy(json_array_get(descriptions, i));
-    return tela_json_with(copy, "key", json_string(key));
-}
-
-static bool is_added(const tela_setup *setup, const char *key)
-{
-    const tela_additions *added = tela_added_to(setup->model, setup->config);
-    for (int i = 0; i < tela_added_kind_count(added); i++)
-        if (starts_with(key, tela_added_kind_at(added, i).section.text)) return true;
-    return setup->model->rulebook &&
-           (starts_with(key, "constants") || starts_with(key, "signals."));
-}
-
-/* With the keys that added kinds inherit. */
-static json_t *all_live_values(const tela_setup *setup, const json_t *descriptions, int events)
-{
-    const tela_additions *added = tela_added_to(setup->model, setup->config);
-    json_t *values = live_values(setup->config, events);
-    for (int i = 0; i < tela_added_kind_count(added); i++) {
-        const tela_added_kind kind = tela_added_kind_at(added, i);
-        tela_phrase pattern = {""};
-        tela_phrase_add(&pattern, "%s.NAME.", setup->model->rulebook->added_kinds);
-        values = with_inherited(values, &kind, descriptions, pattern.text);
-    }
-    return values;
-}
-
-json_t *tela_board_describe_keys(const tela_schema *schema)
-{
-    tela_text text = {0};
-    const tela_status status = tela_schema_describe(schema, TELA_FORMAT_JSON, NULL, &text, NULL);
-    json_t *model = status == TELA_OK ? json_loads(text.data, 0, NULL) : NULL;
-    tela_text_free(&text);
-    json_t *keys = json_incref(json_object_get(model, "keys"));
-    json_decref(model);
-    return keys;
-}
-
-/* Those that the scenario adds come first. */
-static json_t *live_keys(const tela_board *board)
-{
-    json_t *values = all_live_values(&board->setup, board->keys, 0);
-    json_t *live = board->keys && values ? json_array() : NULL;
-    for (int added = 1; added >= 0; added--)
-        for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at)) {
-            const char *key = json_object_iter_key(at);
-            if (is_added(&board->setup, key) != added) continue;
-            json_t *description = description_of(board->keys, key);
-            if (added) description = tela_json_with(description, "added", json_true());
-            live = tela_json_appended(live, description);
-        }
-    json_decref(values);
-    return live;
-}
-
-static json_t *signals_of(const tela_setup *setup)
-{
-    const tela_additions *added = tela_added_to(setup->model, setup->config);
-    json_t *signals = json_array();
-    for (int s = 0; s < added->signals.count; s++) {
-        const tela_event *dose = tela_first_dose(setup->config, s);
-        const tela_unit_name unit = tela_amount_unit(tela_signal_of(added, s)->unit);
-        signals = tela_json_appended(
-            signals, json_pack("{ss ss ss?}", "name", added->signals.names[s], "amount_unit",
-                               unit.text, "first_dose", dose ? dose->amount : NULL));
-    }
-    return signals;
-}
-
-static void add_chart(json_t **charts, const tela_chart *chart, const tela_series *series)
-{
-    json_t *curves = json_array();
-    for (int i = 0; i < TELA_INKS && chart->curves[i].column; i++) {
-        const struct tela_chart_curve *curve = &chart->curves[i];
-        if (tela_series_find(series, curve->column) < 0) continue;
-        curves = tela_json_appended(curves, json_pack("{ss ss}", "column", curve->column, "label",
-                                                      curve->label ? curve->label : chart->title));
-    }
-    if (curves && json_array_size(curves) == 0)
-        json_decref(curves);
-    else
-        *charts =
-            tela_json_appended(*charts, json_pack("{ss ss sb so}", "title", chart->title, "unit",
-                                                  chart->unit ? chart->unit : "", "logarithmic",
-                                                  chart->logarithmic, "curves", curves));
-}
-
-static void add_charts(json_t **charts, const tela_chart *chart, const tela_config *config,
-                       const tela_series *series)
-{
-    tela_named_chart named;
-    for (; chart->title; chart++)
-        for (int page = 0; tela_chart_page(chart, config, page, &named); page++)
-            add_chart(charts, &named.chart, series);
-}
-
-/* Those of what the scenario adds come straight after the model's first group. */
-static json_t *charts_of(const tela_setup *setup, const tela_panels *panels,
-                         const tela_series *series)
-{
-    tela_added_charts added;
-    tela_chart_additions(setup->model, setup->config, &setup->outline, &added);
-    json_t *charts = json_array();
-    const tela_chart_group *group = panels ? panels->groups : NULL;
-    if (group && group->charts) add_charts(&charts, group++->charts, setup->config, series);
-    add_charts(&charts, added.charts, setup->config, series);
-    for (; group && group->charts; group++)
-        add_charts(&charts, group->charts, setup->config, series);
-    return charts;
-}
-
-static json_t *gauge_of(const tela_scene *scene)
-{
-    if (!scene || !scene->gauge.column) return json_null();
-    return json_pack("{ss ss? sf ss?}", "column", scene->gauge.column, "label", scene->gauge.label,
-                     "scale", scene->gauge.scale, "unit", scene->gauge.unit);
-}
-
-static json_t *kymograph_of(const tela_board *board, const tela_panels *panels)
-{
-    if (board->stations == 0) return json_null();
-    tela_line_station stations[TELA_MOST_STATIONS];
-    const int count = tela_stations_of(panels, board->setup.config, stations);
-    json_t *list = json_array();
-    for (const tela_line_station *at = stations; at < stations + count; at++)
-        list = tela_json_appended(list, json_pack("{sI sf ss}", "point", (json_int_t)at->point,
-                                                  "place_mm", at->place_mm, "part", at->part));
-    const tela_kymograph *kymograph = &panels->kymograph;
-    return json_pack("{ss ss so}", "title", kymograph->title, "field",
-                     board->setup.outline.fields[kymograph->field].name, "stations", list);
-}
-
-json_t *tela_board_about(const tela_board *board, const tela_series *series)
-{
-    const tela_setup *setup = &board->setup;
-    const tela_schema *schema = &setup->model->schema;
-    const tela_panels *panels = tela_panels_of(setup->model, setup->config);
-    const tela_scene *scene = tela_scene_of(setup->model, setup->config);
-    const char *time_unit = strrchr(series->names[0], '_');
-    tela_text line = {0};
-    if (panels && panels->describe) panels->describe(setup->config, &setup->outline, &line);
-    return json_pack(
-        "{ss ss so ss si sb so so so so sI ss? so so sf ss so}", "model", schema->name, "title",
-        panels ? panels->title : schema->name, "description", string_of(&line), "device",
-        board->device.name, "ranks", board->device.comm->ranks, "live", board->live, "parameters",
-        live_keys(board), "acts", tela_json_names(schema->acts), "charts",
-        charts_of(setup, panels, series), "gauge", gauge_of(scene), "steps",
-        (json_int_t)setup->steps, "early_end", panels ? panels->early_end : NULL, "open_keys",
-        tela_json_names(scene ? scene->open_keys : NULL), "kymograph", kymograph_of(board, panels),
-        "least_radius_mm", scene ? scene->least_radius_mm : 0, "time_unit",
-        time_unit ? time_unit + 1 : "s", "signals", signals_of(setup));
-}
 
 /* ---- State ---- */
 
@@ -288,7 +53,7 @@ static json_t *values_of(const tela_board *board)
     while (events < config->event_count &&
            tela_setup_event_step(&board->setup, &config->events[events]) <= board->next_step)
         events++;
-    return all_live_values(&board->setup, board->keys, events);
+    return tela_board_live_values(board, events);
 }
 
 static json_t *events_of(const tela_config *config)
@@ -297,8 +62,8 @@ static json_t *events_of(const tela_config *config)
     for (int i = 0; i < config->event_count; i++) {
         tela_text text = {0};
         tela_config_tell_action(config, config->events[i].index, &text);
-        events = tela_json_appended(
-            events, json_pack("{sf so}", "at_s", config->events[i].at, "text", string_of(&text)));
+        events = tela_json_appended(events, json_pack("{sf so}", "at_s", config->events[i].at,
+                                                      "text", tela_json_string_from(&text)));
     }
     return events;
 }

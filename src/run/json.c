@@ -25,6 +25,13 @@ tela_status tela_json_write(const json_t *json, const char *path, tela_error *er
     return status;
 }
 
+json_t *tela_json_string_from(tela_text *text)
+{
+    json_t *string = text->failed ? NULL : json_string(text->data ? text->data : "");
+    tela_text_free(text);
+    return string;
+}
+
 /* Jansson does not say when it has run out of memory, so these ask errno. */
 
 json_t *tela_json_string_or_null(const char *text)

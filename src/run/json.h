@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "core/status.h"
+#include "core/text.h"
 
 /* *text is for tela_free. */
 tela_status tela_json_text(const json_t *json, char **text, tela_error *error);
@@ -18,5 +18,8 @@ json_t *tela_json_string_or_null(const char *text);
  * is no such file, which are none. */
 tela_status tela_json_parse(const char *bytes, size_t count, json_t **json, tela_error *error);
 tela_status tela_json_read(const char *path, json_t **json, tela_error *error);
+
+/* Frees `text`. NULL if memory runs out, or had for the text. */
+json_t *tela_json_string_from(tela_text *text);
 
 #endif

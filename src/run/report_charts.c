@@ -103,9 +103,11 @@ static void add_event_note(const tela_config *config, int count, tela_text *html
     tela_text_add(html, "<p class=\"note\">Events are marked ▾ on every chart: ");
     for (int i = 0; i < count && i < MOST_NAMED_EVENTS; i++) {
         const tela_event *event = &config->events[i];
-        tela_html_wrap(html, i > 0 ? ", <code>" : "<code>",
-                       tela_event_action(config->schema, event), "</code>");
-        if (event->act == TELA_EVENT_ADD) tela_html_wrap(html, " ", event->signal, "");
+        if (i > 0) tela_text_add(html, ", ");
+        if (event->act == TELA_EVENT_ADD)
+            tela_html_wrap(html, "a dose of ", event->signal, "");
+        else
+            tela_html_wrap(html, "<code>", tela_event_action(config->schema, event), "</code>");
         tela_text_format(html, " (%s)", report_time_label(event->at).text);
     }
     if (count > MOST_NAMED_EVENTS)

@@ -11,6 +11,7 @@ enum { REPORT_MOMENTS = 6 };
 typedef struct {
     int64_t step;
     const char *act; /* the name of one that has just applied, or NULL */
+    bool follows_dose;
 } report_moment;
 
 /* One view of one slice, at every moment. Arrays hold frame after frame, each from the top left. */

@@ -47,6 +47,8 @@ static bool fit_scale(const report_figure *figure, int frames, report_scale *sca
     /* A field that is flat but for rounding should look flat. */
     scale->high = fmax(high, scale->low + 0.05 * fabs(scale->low));
     if (scale->high == scale->low) scale->high = 1;
+    if (view->least_span > 0 && isfinite(high))
+        *scale = (report_scale){fmin(low, high - view->least_span), high};
     if (view->decades > 0) scale->low = scale->high * pow(10, -view->decades);
     scale->logarithmic = scale->low > 0 && scale->high > 4 * scale->low;
     if (view->high > view->low) *scale = (report_scale){view->low, view->high};
@@ -157,6 +159,7 @@ static void add_caption(const tela_report *report, const report_figure *figure, 
     const report_moment moment = report->frames[frame];
     tela_text_format(html, "<figcaption><b>%s</b>",
                      report_time_label((double)moment.step * report->step_s).text);
+    if (moment.follows_dose) tela_text_add(html, " after a dose");
     tela_html_wrap(html, " after <code>", moment.act, "</code>");
     if (frame == first_shown(figure, report->frame_count) || report->outline->of_spheres) {
         const double width_m = figure->width * point_size_m(report, figure, frame);

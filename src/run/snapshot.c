@@ -10,6 +10,7 @@
 #include "run/body_files.h"
 #include "run/json.h"
 #include "run/sphere_files.h"
+#include "view/members.h"
 
 typedef struct {
     tela_sim *sim;
@@ -66,11 +67,6 @@ static void add_spheres_note(tela_text *note, const tela_snapshot_plan *plan, in
     if (plan->has_region) tela_text_add(note, ", cropped to output.region");
 }
 
-static json_t *point_json(const int64_t point[3])
-{
-    return json_pack("[III]", (json_int_t)point[0], (json_int_t)point[1], (json_int_t)point[2]);
-}
-
 static json_t *make_record(const tela_sim *sim, tela_window window, int64_t spheres)
 {
     const tela_snapshot_plan *plan = &sim->setup.snapshots;
@@ -89,8 +85,8 @@ static json_t *make_record(const tela_sim *sim, tela_window window, int64_t sphe
         json_pack("{ss ss? sI sf so so sI ss}", "file",
                   plan->parts == 1U << TELA_SKIN ? wall : files[TELA_NODES].text, "wall", wall,
                   "step", (json_int_t)sim->done, "time_s", (double)sim->done * sim->setup.step_s,
-                  "from", point_json(window.box.from), "to", point_json(window.box.to), "stride",
-                  (json_int_t)window.stride, "note", note.failed ? NULL : note.data);
+                  "from", tela_json_point(window.box.from), "to", tela_json_point(window.box.to),
+                  "stride", (json_int_t)window.stride, "note", note.failed ? NULL : note.data);
     tela_text_free(&note);
     /* Jansson's own way to leave a member out would do so for lack of memory too. */
     if (!wall) (void)json_object_del(record, "wall");

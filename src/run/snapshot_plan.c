@@ -199,10 +199,19 @@ static tela_window window_at_stride(const tela_snapshot_plan *plan, tela_box ext
     return (tela_window){extent, stride};
 }
 
+/* How many its file holds. */
+static double points_in(tela_window window)
+{
+    double points = 1;
+    for (int axis = 0; axis < 3; axis++)
+        points *= (double)tela_vtkhdf_layers(tela_window_size(window, axis));
+    return points;
+}
+
 tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent)
 {
     tela_window window = window_at_stride(plan, extent, plan->stride > 0 ? plan->stride : 1);
-    while (plan->stride == 0 && tela_window_points(window) > most_points)
+    while (plan->stride == 0 && points_in(window) > most_points)
         window = window_at_stride(plan, extent, window.stride + 1);
     return window;
 }
@@ -210,14 +219,14 @@ tela_window tela_snapshot_window(const tela_snapshot_plan *plan, tela_box extent
 double tela_snapshot_points(const tela_snapshot_plan *plan, tela_window window)
 {
     if (plan->of_spheres) return ceil(plan->spheres);
-    return plan->parts ? plan->nodes + plan->triangles / 2 : tela_window_points(window);
+    return plan->parts ? plan->nodes + plan->triangles / 2 : points_in(window);
 }
 
 double tela_snapshot_bytes(const tela_snapshot_plan *plan, tela_window window)
 {
     const double point = 12, hexahedron = 37, triangle = 17, dot = 9, id_and_radius = 12;
     if (plan->of_spheres) return plan->spheres * (point + dot + id_and_radius + plan->point_bytes);
-    if (!plan->parts) return tela_window_points(window) * plan->point_bytes;
+    if (!plan->parts) return points_in(window) * plan->point_bytes;
     return plan->nodes * (point + hexahedron + plan->point_bytes) +
            plan->triangles * (triangle + (point + plan->vertex_bytes) / 2);
 }
@@ -231,12 +240,4 @@ void tela_snapshot_plan_free(tela_snapshot_plan *plan)
 int64_t tela_window_size(tela_window window, int axis)
 {
     return (window.box.to[axis] - window.box.from[axis] - 1) / window.stride + 1;
-}
-
-double tela_window_points(tela_window window)
-{
-    double points = 1;
-    for (int axis = 0; axis < 3; axis++)
-        points *= (double)tela_vtkhdf_layers(tela_window_size(window, axis));
-    return points;
 }

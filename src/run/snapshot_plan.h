@@ -46,9 +46,8 @@ double tela_snapshot_bytes(const tela_snapshot_plan *plan, tela_window window);
 
 void tela_snapshot_plan_free(tela_snapshot_plan *plan);
 
-/* How many points it has along one axis, and how many its file holds in all. */
+/* How many points it has along one axis. */
 int64_t tela_window_size(tela_window window, int axis);
-double tela_window_points(tela_window window);
 
 /* The index of the field `name`. */
 tela_status tela_find_field(const tela_outline *outline, const char *name, int *field,

@@ -121,7 +121,7 @@ int sweep_group_count(const sweep_axes *grouping)
     return (int)count;
 }
 
-int sweep_group_of(const sweep_axes *grouping, int64_t run)
+static int group_of(const sweep_axes *grouping, int64_t run)
 {
     int64_t group = 0;
     for (int i = 0; i < grouping->count; i++)
@@ -139,7 +139,7 @@ int64_t sweep_first_of_group(const sweep_axes *grouping, int group)
 
 static bool is_in(const study_sweep *sweep, const sweep_axes *grouping, int group, int64_t run)
 {
-    return sweep->rows[run].state == SWEEP_OK && sweep_group_of(grouping, run) == group;
+    return sweep->rows[run].state == SWEEP_OK && group_of(grouping, run) == group;
 }
 
 /* Equal steps could fall on the same seed, or the same row of a block, every time. */

@@ -47,7 +47,6 @@ void sweep_add_axis_cells(const study_sweep *sweep, const sweep_axes *axes, int6
 sweep_axes sweep_grouping(const sweep_axes *all, int most);
 
 int sweep_group_count(const sweep_axes *grouping);
-int sweep_group_of(const sweep_axes *grouping, int64_t run);
 int64_t sweep_first_of_group(const sweep_axes *grouping, int group);
 
 /* Fills in up to `most` of a group's runs that succeeded, one from each equal stretch of them, and

@@ -57,6 +57,12 @@ def test_the_cut_fits_the_ball_and_has_a_dead_core(run: Run, tmp_path: Path) -> 
     assert dead[140:200, 140:200].mean() > 0.5 > 5 * dead[:40].mean()
 
 
+def test_the_scale_of_ph_spans_what_the_cells_have(run: Run) -> None:
+    (view,) = (each for each in page_of(run).iter("div") if each.findtext("h3") == "pH")
+    ticks = [float(text_of(tick)) for tick in view.iterfind("div[@class='scale']/div/p/span")]
+    assert len(ticks) >= 3 and run.series["min_ph"].min() - 0.1 <= ticks[0] < ticks[-1] <= 7.4
+
+
 def test_profiles_run_from_the_core_to_the_rim(run: Run) -> None:
     def curve(svg: Element, which: int) -> tuple[float, ...]:
         """Downwards, in pixels."""

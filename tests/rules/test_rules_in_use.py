@@ -119,7 +119,8 @@ def test_the_report_lists_draws_and_charts_what_is_added(tela):
     assert {"second", "resting second", "active second"} <= set(texts(page, ".//li"))
     captions = set(texts(page, ".//figcaption"))
     assert {"drug, mean ng/mL", "drug, total ng", "drug ng/mL"} <= captions
-    assert any("add drug (1 h)" in note for note in texts(page, ".//p"))
+    assert any("a dose of drug (1 h)" in note for note in texts(page, ".//p"))
+    assert "1.5 h after a dose" in captions
     assert tela("render", run.folder, "--size=160x90", "--threads=1").returncode == 0
 
 

@@ -101,7 +101,7 @@ static tela_colour paint_cell(const float *values)
      "restriction point.", {FIELD_STATE, FIELD_PHASE}, 2, paint_cell, cell_keys},                  \
     {"Oxygen", NULL, {OXYGEN}, 1, .from_zero = true, .empty = "no cell"},                          \
     {"Glucose", NULL, {GLUCOSE}, 1, .from_zero = true, .empty = "no cell"},                        \
-    {"pH", NULL, {FIELD_PH}, 1, .empty = "no cell"}
+    {"pH", NULL, {FIELD_PH}, 1, .empty = "no cell", .least_span = 0.1}
 
 #define PROFILES                                                                                   \
     {"Cells", "% of their volume",                                                                 \
