@@ -70,7 +70,7 @@ TELA_RULE void tela_test_point(const tela_testing *job, int64_t index)
                      point = tela_mesh_point(mesh, at.x, at.y, at.z);
     job->misses[index] = 0;
     if (tela_best_plate(job->plates, point) != job->tier) return;
-    const float kept = tela_plate_at(&job->plates[job->tier], tela_middle_of(point), true),
+    const float kept = tela_plate_at(&job->plates[job->tier], tela_middle_of(point)),
                 exact = job->exact.values[index];
     job->misses[index] = tela_is_value(kept) == tela_is_value(exact) ? kept - exact : job->gap;
 }

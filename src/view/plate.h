@@ -83,11 +83,10 @@ TELA_RULE float tela_blend(float from, float to, float weight)
     return from + (to - from) * weight;
 }
 
-/* Codes are not blended. */
-TELA_RULE float tela_plate_at(const tela_plate *plate, tela_place place, bool blends)
+TELA_RULE float tela_plate_at(const tela_plate *plate, tela_place place)
 {
     const tela_mesh *mesh = &plate->mesh;
-    const tela_stencil s = tela_stencil_at(mesh, place, blends);
+    const tela_stencil s = tela_stencil_at(mesh, place, true);
     const float *at = plate->values + tela_mesh_index(mesh, s.low[0], s.low[1], s.low[2]);
     if (s.weight[0] + s.weight[1] + s.weight[2] == 0) return *at;
     const int64_t x = s.step[0], y = tela_mesh_index(mesh, 0, s.step[1], 0),

@@ -107,7 +107,7 @@ TELA_RULE float tela_height_at(const tela_casting *job, tela_place place)
     place.at[2] = 0.5F;
     const tela_volume *volume = tela_volume_at(job, place);
     const tela_plate heights = {volume->mesh, volume->heights};
-    return 1 + job->relief * tela_plate_at(&heights, place, true);
+    return 1 + job->relief * tela_plate_at(&heights, place);
 }
 
 /* `normal` need not be a unit vector, and may point either way. */

@@ -64,7 +64,7 @@ TELA_RULE const float *tela_values_of(const tela_plate *plate, tela_dab dab, flo
     const tela_mesh *mesh = &plate->mesh;
     if (mesh->stride == dab.stride) return plate->values + dab.index;
 #ifdef __CUDACC__
-    room[0] = tela_plate_at(plate, tela_middle_of(dab.first), true);
+    room[0] = tela_plate_at(plate, tela_middle_of(dab.first));
 #else
     const tela_stencil s = tela_stencil_at(mesh, tela_middle_of(dab.first), true);
     const float *at = plate->values + tela_mesh_index(mesh, s.low[0], s.low[1], s.low[2]);

@@ -134,8 +134,7 @@ static double true_error(const studio *at, int field, tela_span span)
     for (int64_t i = 0; i < count; i++) {
         const tela_point point = tela_span_point(&span, i);
         const double miss =
-            tela_plate_at(&plates[tela_best_plate(plates, point)], tela_middle_of(point), true) -
-            full[i];
+            tela_plate_at(&plates[tela_best_plate(plates, point)], tela_middle_of(point)) - full[i];
         sum += miss * miss;
         low = fmin(low, full[i]), high = fmax(high, full[i]);
     }

@@ -155,8 +155,8 @@ tela_status heart_check_stimuli(const tela_config *config, const tela_device *de
 tela_status heart_find_kinds(tela_config *config, const tela_device *device, heart_case *heart,
                              tela_error *error);
 
-/* Whether two zones have the same model, if perhaps of different types. */
-bool heart_same_model(const heart_case *heart, int zone, int other);
+/* Whether a zone has the model of `cell`, if perhaps of another type. */
+bool heart_has_main_model(const heart_case *heart, int zone);
 
 /* The parameters and scales that a zone does not inherit. */
 heart_edits heart_own_edits(const heart_params *params, int zone);

@@ -165,7 +165,7 @@ static tela_status gather(gathering *work, const heart_params *params, tela_erro
         layers[0].key = heart_item_key("regions", kind->source - 1, "cell");
         layers[1].edits = params->cell.edits;
         if (work->before) layers[1].earlier = work->before->cell.edits;
-        layers[1].is_foreign = !heart_same_model(work->heart, kind->source, 0);
+        layers[1].is_foreign = !heart_has_main_model(work->heart, kind->source);
     }
     for (int i = 0; i < TELA_COUNT(layers); i++)
         for (int scales = 0; scales <= 1; scales++)

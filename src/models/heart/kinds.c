@@ -48,10 +48,10 @@ static bool has_model(const heart_reading *reading, int model, const char *file)
     return !reading->file && !file && reading->model == model;
 }
 
-bool heart_same_model(const heart_case *heart, int zone, int other)
+bool heart_has_main_model(const heart_case *heart, int zone)
 {
     const heart_reading *one = &heart->systems->readings[heart->anatomy->zones[zone].reading];
-    const heart_reading *two = &heart->systems->readings[heart->anatomy->zones[other].reading];
+    const heart_reading *two = &heart->systems->readings[heart->anatomy->zones[0].reading];
     return one == two || (!one->file && !two->file && one->model == two->model);
 }
 
@@ -124,7 +124,7 @@ static tela_status read_zone(tela_config *config, const tela_device *device, int
         tela_config_note_imports(
             config, cell_key(config, index, "model").text,
             (tela_list){(const void *)system->imports.at, .count = (int)system->imports.count});
-    if (heart->shape == HEART_BOX && heart_same_model(heart, index, 0)) {
+    if (heart->shape == HEART_BOX && heart_has_main_model(heart, index)) {
         const heart_cell_params *shared = &((const heart_params *)config->params)->cell;
         if (!cell.voltage) cell.voltage = shared->voltage;
         if (!cell.stimulus) cell.stimulus = shared->stimulus;

@@ -18,8 +18,19 @@ static tela_status results(void *state, json_t *numbers, tela_error *error)
     return lung_results(lung->series, lung->anatomy.focus_count, numbers, error);
 }
 
+static const char *const acts[] = {"infect", NULL};
+
 const tela_model lung_model = {
-    .schema = LUNG_SCHEMA,
+    .schema = {.name = "lung",
+               .summary = "a viral infection of the lung, and the response of T cells",
+               .params = lung_param_table,
+               .params_size = sizeof(lung_params),
+               .preset = "{duration: 23 d, output: {series: 1 h}}",
+               .acts = acts,
+               .output = lung_output_table,
+               .dialect = &lung_simcov_dialect,
+               .has_signals = true,
+               .complete = lung_complete},
     .prepare = lung_prepare,
     .step_s = step_s,
     .check = lung_check,

@@ -139,7 +139,3 @@ const tela_param lung_output_table[] = {
     {0}};
 
 /* clang-format on */
-
-const char *const lung_acts[] = {"infect", NULL};
-
-const tela_schema lung_schema = LUNG_SCHEMA;

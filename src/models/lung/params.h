@@ -90,17 +90,5 @@ typedef struct {
 
 extern const tela_param lung_param_table[], lung_output_table[];
 extern const struct tela_dialect lung_simcov_dialect;
-extern const char *const lung_acts[];
-extern const tela_schema lung_schema;
-
-/* The value of lung_schema, for the model's table, whose initialiser must be constant. */
-#define LUNG_SCHEMA                                                                              \
-    {                                                                                            \
-        .name = "lung", .summary = "a viral infection of the lung, and the response of T cells", \
-        .params = lung_param_table, .params_size = sizeof(lung_params),                          \
-        .preset = "{duration: 23 d, output: {series: 1 h}}", .acts = lung_acts,                  \
-        .output = lung_output_table, .dialect = &lung_simcov_dialect, .has_signals = true,       \
-        .complete = lung_complete                                                                \
-    }
 
 #endif

@@ -20,7 +20,7 @@ export function keepTimeIn(unit) {
 }
 
 /** @returns {[string, number]} the largest unit of which there is at least one, and its seconds */
-export const timeUnit = (seconds) =>
+const timeUnit = (seconds) =>
   Object.entries(TIME_UNITS).find(([, size]) => seconds >= size) ||
   (inMilliseconds ? ["ms", 1e-3] : ["s", 1]);
 

@@ -5,7 +5,10 @@
 #include "formats/scans.h"
 
 #include "models/lung/cell_map.h"
+#include "models/model.h"
 #include "scenario/scenario.h"
+
+extern const tela_model lung_model;
 
 /* Of the last anatomy that was made. */
 static tela_error last_warning;
@@ -22,7 +25,7 @@ static inline tela_status try_anatomy(const char *keys, lung_anatomy *anatomy, t
     tela_scenario *scenario = NULL;
     tela_config *config = NULL;
     require(tela_scenario_parse(yaml, "test.yaml", &scenario, error) == TELA_OK &&
-                tela_config_create(scenario, &lung_schema, &config, error) == TELA_OK,
+                tela_config_create(scenario, &lung_model.schema, &config, error) == TELA_OK,
             "%s", error->message);
     last_warning.message[0] = '\0';
     const tela_device device = {.warn = keep_warning, .user = &last_warning};
