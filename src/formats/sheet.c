@@ -36,13 +36,14 @@ static bool is_parted_otherwise(const tela_sheet *sheet)
 }
 
 /* An unquoted "1,250" pushes the later cells along. If the last was empty the row still fits, and
- * differs only by a comma that the header and some other row lack. */
+ * differs only by a comma that the header and some other row lack. No table has one number to a
+ * row, so two cells are never one. */
 static tela_status check_for_split_number(const tela_sheet *sheet, tela_error *error)
 {
     const tela_sheet_row *row = &sheet->row;
-    if (sheet->separator != ',' || sheet->least_width == 0 || row->width <= sheet->least_width ||
-        row->width <= sheet->columns || row->width <= sheet->headings.width)
-        return TELA_OK;
+    const bool is_wider = sheet->least_width > 0 && row->width > sheet->least_width &&
+                          row->width > sheet->columns && row->width > sheet->headings.width;
+    if (sheet->separator != ',' || !is_wider || row->count <= 2) return TELA_OK;
     for (int i = 1; i < row->count; i++) {
         tela_phrase joined = {""};
         tela_phrase_add(&joined, "%s,%s", row->cells.at[i - 1], row->cells.at[i]);

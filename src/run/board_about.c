@@ -71,7 +71,7 @@ static json_t *gauge_of(const tela_scene *scene)
 
 static json_t *kymograph_of(const tela_board *board, const tela_panels *panels)
 {
-    if (board->stations == 0) return json_null();
+    if (!panels || board->stations == 0) return json_null();
     tela_line_station stations[TELA_MOST_STATIONS];
     const int count = tela_stations_of(panels, board->setup.config, stations);
     json_t *list = json_array();

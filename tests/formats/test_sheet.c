@@ -111,10 +111,12 @@ static void a_bare_table_shows_its_separator(void **state)
 
 #define HEAD "time_s,size_mm\n"
 
-static void a_comma_after_every_row_splits_no_number(void **state)
+static void a_spare_comma_need_not_split_a_number(void **state)
 {
     (void)state;
-    assert_reads(HEAD "1,250,\n2,5,\n", 0, &(reading){.count = 2, .values = {{1, 250}, {2, 5}}});
+    const reading meant = {.count = 2, .values = {{1, 250}, {2, 5}}};
+    assert_reads("time_s,size_mm,well\n1,250,7,\n2,5,8,\n", 0, &meant);
+    assert_reads(HEAD "1,250,\n2,5\n", 0, &meant);
 }
 
 static void doubt_is_refused_with_its_line(void **state)
@@ -290,7 +292,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(every_form_gives_the_same_numbers),
                                        scratch_test(a_bare_table_shows_its_separator),
-                                       scratch_test(a_comma_after_every_row_splits_no_number),
+                                       scratch_test(a_spare_comma_need_not_split_a_number),
                                        scratch_test(doubt_is_refused_with_its_line),
                                        scratch_test(no_style_is_misread),
                                        cmocka_unit_test(a_heading_gives_its_unit),
