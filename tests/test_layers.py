@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,18 @@ def test_rule_headers_need_nothing_that_nvrtc_lacks() -> None:
     headers = rule_headers(ROOT / "src")
     assert ROOT / "src/core/random.h" in headers
     assert "".join(nvrtc_complaint(ROOT / "src", header) for header in headers) == ""
+
+
+def test_every_kernel_waits_for_the_one_before() -> None:
+    """A launch may start early, so a kernel that forgot would race."""
+    kernel = re.compile(r"__global__[^{]*\{[\s\\]*([^;}]*)")
+    starts = Counter(
+        (file.name, start)
+        for file in sources(ROOT / "src")
+        for start in kernel.findall(file.read_text(encoding="utf-8"))
+    )
+    assert starts["loop.h", "tela_await_turn()"] == 2
+    assert [each for each in starts if each[1] not in {"tela_await_turn()", ""}] == []
 
 
 def tree(folder: Path, files: dict[str, str]) -> Path:

@@ -2,13 +2,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/maths.h"
 #include "equations/operations.h"
 #include "equations/stepper.h"
+
+enum { MOST_WAVES = 4 };
 
 typedef struct {
     const tela_stepper *stepper;
     tela_text *code;
-    int32_t *numbers; /* by term */
+    int32_t *numbers; /* by term, from 1; 0 until it is written */
 } writer;
 
 /* In hexadecimal, which is exact and has no decimal point for a locale to change. */
@@ -54,19 +57,58 @@ static void write_operation(const writer *to, const tela_operation *made)
     }
 }
 
-/* A state is stored as soon as it is known, which frees its register. */
+/* A state is stored as soon as it and the voltage's change are known, which frees its register. */
 static void write_stores(const writer *to, tela_term term)
 {
     const tela_terms *outputs = &to->stepper->outputs;
-    if (term == outputs->at[0])
+    const bool is_change = term == outputs->at[0];
+    if (is_change)
         tela_text_format(to->code, "    const tela_truths is_sound = tela_is_sound(t%d);\n",
                          to->numbers[term]);
-    for (int i = 1; i < outputs->count; i++)
-        if (term == outputs->at[i] && term != to->stepper->inputs.at[i + 1])
+    for (int i = 1; i < outputs->count && to->numbers[outputs->at[0]] > 0; i++) {
+        const tela_term next = outputs->at[i], before = to->stepper->inputs.at[i + 1];
+        if (next != before && (is_change ? to->numbers[next] > 0 : next == term))
             tela_text_format(to->code,
                              "    tela_reals_at(planes + %d * planes_apart) = "
                              "tela_choose(is_sound, t%d, t%d);\n",
-                             i - 1, to->numbers[term], to->numbers[to->stepper->inputs.at[i + 1]]);
+                             i - 1, to->numbers[next], to->numbers[before]);
+    }
+}
+
+static bool is_slow(tela_op op)
+{
+    return op == TELA_OP_EXP || op == TELA_OP_LOG || op == TELA_OP_POWER;
+}
+
+/* An exponential or a logarithm is a chain longer than a processor looks ahead. So those that do
+ * not wait for each other go side by side, in waves, and the rest of the step follows them. */
+static tela_terms in_waves(tela_graph *graph, const tela_terms *outputs, const bool *given)
+{
+    const tela_terms needed = tela_needed(graph, outputs->at, outputs->count, given);
+    int32_t *waves = tela_for_each_term(graph, sizeof *waves), last = 0;
+    for (int64_t i = 0; waves && i < needed.count; i++) {
+        const tela_term term = needed.at[i];
+        const tela_operation *made = &graph->terms.at[term];
+        if (given[term]) continue;
+        for (int k = 0; k < tela_arity(made->op); k++)
+            waves[term] = tela_max(waves[term], waves[made->of[k]]);
+        waves[term] += is_slow(made->op);
+        last = tela_max(last, waves[term]);
+    }
+    tela_terms wanted = {0};
+    for (int32_t pass = 0; pass < 2 * tela_min(last, MOST_WAVES); pass++)
+        for (int64_t i = 0; i < needed.count; i++) {
+            const tela_term term = needed.at[i];
+            const tela_operation *made = &graph->terms.at[term];
+            if (is_slow(made->op) && waves[term] == 1 + pass / 2)
+                tela_terms_add(graph, &wanted, pass % 2 == 0 ? made->of[0] : term);
+        }
+    for (int64_t i = 0; i < outputs->count; i++) tela_terms_add(graph, &wanted, outputs->at[i]);
+    const tela_terms order = tela_needed(graph, wanted.at, wanted.count, given);
+    free(wanted.at);
+    free(waves);
+    free(needed.at);
+    return order;
 }
 
 static void write_terms(const writer *to, const tela_terms *order, const int32_t *inputs)
@@ -74,8 +116,8 @@ static void write_terms(const writer *to, const tela_terms *order, const int32_t
     for (int32_t i = 0; i < order->count; i++) {
         const tela_term term = order->at[i];
         const tela_operation *made = &to->stepper->graph.terms.at[term];
-        to->numbers[term] = i;
-        tela_text_format(to->code, "    const tela_reals t%d = ", i);
+        to->numbers[term] = i + 1;
+        tela_text_format(to->code, "    const tela_reals t%d = ", i + 1);
         if (inputs[term] > 0)
             write_input(to, inputs[term] - 1);
         else if (made->op == TELA_OP_NUMBER)
@@ -96,8 +138,7 @@ void tela_stepper_write(const tela_stepper *stepper, const char *name, tela_text
     bool *given = tela_for_each_term(&graph, sizeof *given);
     for (int32_t i = 0; inputs && given && i < stepper->inputs.count; i++)
         given[stepper->inputs.at[i]] = true, inputs[stepper->inputs.at[i]] = i + 1;
-    const tela_terms order =
-        tela_needed(&graph, stepper->outputs.at, stepper->outputs.count, given);
+    const tela_terms order = given ? in_waves(&graph, &stepper->outputs, given) : (tela_terms){0};
     code->failed |= graph.failed;
     if (to.numbers && inputs && !graph.failed) {
         tela_text_format(

@@ -157,6 +157,22 @@ TELA_RULE void tela_try_wetting(const tela_probing *job, tela_quad probe, int32_
         nearest->gap = gap, nearest->sphere = sphere;
 }
 
+/* Few of a run of spheres are near enough, so a CPU sifts them a vector at a time. */
+TELA_RULE void tela_try_wetting_run(const tela_probing *job, tela_quad probe, int32_t from,
+                                    int32_t to, tela_nearest_sphere *nearest)
+{
+    const tela_boxes *boxes = &job->boxes;
+    for (int32_t n = from; n < to; n += TELA_FLOATS) {
+        const int32_t first = tela_min(n, tela_max(boxes->count - TELA_FLOATS, 0));
+        const tela_quads places = tela_quads_load(boxes->place + first);
+        const tela_floats reach = places.at[TELA_RADIUS] + 2 * boxes->folds.quantum;
+        const uint32_t far = tela_positive_bits(
+            tela_square_distances(tela_quads_of(probe), places) - 1.0001F * (reach * reach));
+        TELA_EACH_BIT(lane, ~far >> (n - first) & ((1U << tela_min(to - n, TELA_FLOATS)) - 1))
+            tela_try_wetting(job, probe, n + (int32_t)lane, nearest);
+    }
+}
+
 TELA_RULE float tela_probe_coordinate(const tela_probing *job, int axis, int index)
 {
     const tela_folds *folds = &job->boxes.folds;
@@ -185,7 +201,12 @@ TELA_RULE void tela_wet_from(const tela_probing *job, int64_t item)
         const tela_span span =
             tela_boxes_near(boxes, probe, boxes->usual + 2 * boxes->folds.quantum);
         tela_nearest_sphere nearest = {0, -1};
-        TELA_EACH_IN_BOXES(sphere, boxes, span) tela_try_wetting(job, probe, sphere, &nearest);
+        for (int z = span.from[2]; z < span.to[2]; z++)
+            for (int y = span.from[1]; y < span.to[1]; y++) {
+                const int32_t *starts = boxes->starts + tela_box_index(boxes, 0, y, z);
+                tela_try_wetting_run(job, probe, starts[span.from[0]], starts[span.to[0]],
+                                     &nearest);
+            }
         for (int32_t n = 0; n < boxes->giant_count; n++)
             tela_try_wetting(job, probe, boxes->giants[n], &nearest);
         if (nearest.sphere >= 0) tela_count(&job->wetted[nearest.sphere], 2);

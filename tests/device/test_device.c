@@ -34,10 +34,37 @@ static void passing_the_limit_names_the_array_and_loses_nothing(void **state)
     tela_device_close(device);
 }
 
+/* A GPU has other ways for short transfers in whole words. Each is checked against its neighbours.
+ */
+static void transfers_of_any_length_and_alignment_arrive_in_order(void **state)
+{
+    tela_device *device = open_or_skip(*state);
+    enum { ROOM = 8192 };
+    static const size_t lengths[] = {1, 3, 4, 128, 132, 2047, 2048, 2052, 4096, 4100};
+    static unsigned char expected[ROOM], back[ROOM];
+    unsigned char *array = NULL;
+    memset(expected, 7, sizeof expected);
+    assert_ok(tela_device_store(device, &array, expected, ROOM, "bytes", &error));
+    for (size_t turn = 0; turn < 8 * (size_t)TELA_COUNT(lengths); turn++) {
+        const size_t length = lengths[turn / 8], first = turn % 8;
+        for (size_t i = 0; i < length; i++)
+            expected[first + i] = (unsigned char)(1 + (turn + i) % 251);
+        assert_ok(tela_device_send(device, array + first, expected + first, length, &error));
+        memset(expected + first + 4, 0, length / 2);
+        assert_ok(tela_device_zero(device, array + first + 4, length / 2, &error));
+        assert_ok(tela_device_fetch(device, back, array + first, length, &error));
+        assert_memory_equal(back, expected + first, length);
+        assert_ok(tela_device_fetch(device, back, array, ROOM, &error));
+        assert_memory_equal(back, expected, ROOM);
+    }
+    tela_device_close(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_DEVICE(a_growing_array_keeps_what_it_held),
+        ON_EACH_DEVICE(transfers_of_any_length_and_alignment_arrive_in_order),
         ON_EACH_DEVICE(passing_the_limit_names_the_array_and_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

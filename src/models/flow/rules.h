@@ -1,5 +1,5 @@
 /* The lattice Boltzmann equations, in lattice units. Populations are stored less their weights, so
- * fluid at rest is all zeros. docs/flow.md gives the same as formulas. */
+ * fluid at rest is all zeros. Inlets, outlets and their circuits are in openings.h. */
 #ifndef TELA_FLOW_RULES_H
 #define TELA_FLOW_RULES_H
 
@@ -65,7 +65,13 @@ TELA_RULE flow_real flow_square(const flow_real vector[3])
 
 /* ---- Regularised collision ---- */
 
-/* After it a node is ten numbers, and no population need be stored. They are chosen so that each
+/* A population becomes its equilibrium, and (1 - 1/tau) 4.5 w c.N.c more. With density d:
+ *
+ *     rest       w (d - u.u)
+ *     axis       w (d + 3 c.u + 6 (c.u)^2 - 3 u.u)
+ *     diagonal   w (d + 3 c.u + 4.5 (c.u)^2 - 1.5 u.u), where u.u is over its own plane
+ *
+ * So a node is ten numbers, and no population need be stored. They are chosen so that each
  * population is rebuilt from three or four of them, mostly by adding. */
 enum {
     FLOW_MASS,
@@ -180,7 +186,13 @@ TELA_RULE flow_real flow_thinned_rate(const float rates[FLOW_RATES], const flow_
 
 /* ---- Walls, after Bouzidi, Firdaouss and Lallemand (2001) ---- */
 
-/* What comes back along a cut link is what left, blended with a second population. A link's code is
+/* What comes back along a cut link is what left, blended with a second population. With the
+ * wall a fraction q of the way along:
+ *
+ *     near, q < 1/2   2q leaving + (1 - 2q) following
+ *     far             leaving / 2q + (1 - 1 / 2q) parting
+ *
+ * A link's code is
  * 1 more than that one's share in 126ths, or 0 if it is not cut. It is positive for a near wall,
  * where the second is arriving behind the first, and negative for a far one, where it is leaving
  * the other way. */

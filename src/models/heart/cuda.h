@@ -4,7 +4,7 @@
 
 extern "C" {
 #include "models/heart/kernels.h"
-#include "models/heart/rules.h"
+#include "models/heart/readout.h"
 }
 
 #include "built_in_steps.h"

@@ -1,4 +1,6 @@
-/* What a step does to a voxel once its cell has reacted, in the precision of equations/real.h. */
+/* A step of tissue, in the precision of equations/real.h. Each cell first reacts, by the equations
+ * of its own file (cells/), which src/equations turns into code. The rest follows here in order,
+ * and docs/heart.md gives the same as formulas. */
 #ifndef TELA_HEART_RULES_H
 #define TELA_HEART_RULES_H
 
@@ -6,8 +8,16 @@
 #include "equations/real.h"
 #include "models/heart/world.h"
 
+/* ---- Stimuli, which change the voltage and no ion's balance ---- */
+
+TELA_RULE void heart_push(const heart_pushing *job, int64_t index)
+{
+    ((tela_real *)job->voltages)[job->places[index]] += (tela_real)job->push;
+}
+
 /* ---- Diffusion ---- */
 
+/* One explicit sub-step. The fluxes through a voxel's faces come to a weight for each neighbour. */
 TELA_RULE tela_real heart_diffused(const tela_real *voltage, const tela_real *weights,
                                    const int *offsets, int reach)
 {
@@ -49,7 +59,7 @@ TELA_RULE tela_real heart_reduced(const tela_real *side, int distance, const tel
     return *side + (pair[0] * side[-distance] + pair[apart] * side[distance]);
 }
 
-/* ---- Watching ---- */
+/* ---- Activation. The rest of a beat is in tracker.h. ---- */
 
 /* Most steps of most cells cross neither level, and nothing need be read or written. */
 TELA_RULE bool heart_crosses(tela_real before, tela_real after, tela_real threshold)
@@ -93,56 +103,6 @@ TELA_RULE void heart_settle(const heart_spreading *job, int place, bool is_probe
     heart_observe(&job->world, place, job->row, *voltage, after);
     if (is_probed) heart_trace(&job->world, place, job->row, after);
     *voltage = after;
-}
-
-/* ---- Loops of one item ---- */
-
-TELA_RULE void heart_push(const heart_pushing *job, int64_t index)
-{
-    ((tela_real *)job->voltages)[job->places[index]] += (tela_real)job->push;
-}
-
-TELA_RULE void heart_sample(const heart_sampling *job, int64_t index)
-{
-    const int place = job->places[index];
-    job->readings[index] = place < 0 ? 0 : ((const tela_real *)job->voltages)[place];
-}
-
-TELA_RULE void heart_count(const heart_counting *job, int64_t place, heart_census *census)
-{
-    const heart_world *world = &job->world;
-    const tela_real voltage = ((const tela_real *)world->voltages)[place];
-    const bool is_own = world->kinds[place] != UINT8_MAX;
-    const float activation = is_own ? world->activations[place] : 0;
-    census->excited += is_own & (voltage > (tela_real)world->threshold);
-    census->wild += is_own & (voltage * voltage > (tela_real)(TELA_TABLE_START * TELA_TABLE_START));
-    census->activated += activation > 0;
-    census->latest = tela_max(census->latest, (int32_t)tela_float_bits(activation));
-}
-
-TELA_RULE void heart_merge_census(const heart_counting *job, const heart_census *census)
-{
-    tela_contribute(&job->total->excited, census->excited);
-    tela_contribute(&job->total->activated, census->activated);
-    tela_contribute(&job->total->wild, census->wild);
-    tela_contribute_max(&job->total->latest, census->latest);
-}
-
-/* NaN where there is no cell, or nothing yet to say of it. */
-TELA_RULE void heart_view(const heart_viewing *job, int64_t index)
-{
-    const heart_world *world = &job->world;
-    const int64_t place = tela_span_index(&world->held, tela_view_point(&job->view, index));
-    float value = tela_bits_float(0x7fc00000U);
-    if (world->kinds[place] == UINT8_MAX)
-        ;
-    else if (job->what == HEART_VIEW_VOLTAGE)
-        value = (float)((const tela_real *)world->voltages)[place];
-    else if (job->what == HEART_VIEW_ACTIVATION && world->activations[place] > 0)
-        value = world->activations[place];
-    else if (job->what == HEART_VIEW_APD && world->trackers[place].finished > 0)
-        value = (float)world->trackers[place].apd90;
-    job->view.values[index] = value;
 }
 
 #endif

@@ -97,8 +97,7 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, bool ruled,
     lung_count_change(changes, INCUBATING, APOPTOTIC, bound & cells->incubating[row]);
     lung_count_change(changes, EXPRESSING, APOPTOTIC, bound & ~cells->incubating[row]);
     lung_start_timers(world, ruled, tile, row, APOPTOTIC, bound);
-    const uint32_t incubating = cells->incubating[row] & ~bound,
-                   apoptotic = cells->apoptotic[row] | bound;
+    const uint32_t apoptotic = cells->apoptotic[row] | bound;
 
     uint32_t due = 0;
     int32_t next = LUNG_NEVER;
@@ -107,7 +106,9 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, bool ruled,
         due |= (uint32_t)(step == (int32_t)world->rng.step) << x;
         next = tela_min(next, step == (int32_t)world->rng.step ? LUNG_NEVER : step);
     }
-    const uint32_t expressing = due & incubating, dead = due & ~incubating;
+    const lung_fates fates =
+        lung_fates_of(cells->incubating[row], cells->apoptotic[row], bound, due);
+    const uint32_t expressing = fates.expressing, dead = fates.dead;
     cells->next_due[row] = next;
     lung_start_timers(world, ruled, tile, row, EXPRESSING, expressing);
     lung_count_change(changes, INCUBATING, EXPRESSING, expressing);
@@ -116,8 +117,8 @@ TELA_RARE_RULE uint32_t lung_run_timers(const lung_world *world, bool ruled,
     if (dead) tela_add(&tile->digest->infected, -tela_count_bits(dead), TELA_ALONE);
 
     cells->bound[row] = 0;
-    cells->incubating[row] = incubating & ~due;
-    cells->apoptotic[row] = apoptotic & ~due;
+    cells->incubating[row] &= ~(bound | due);
+    cells->apoptotic[row] = fates.apoptotic;
     cells->infected[row] &= ~dead;
     cells->sheds[row] = (cells->sheds[row] & ~dead) | expressing;
     return expressing;

@@ -51,14 +51,14 @@ lung_blood lung_turn_over(const lung_state *lung, lung_blood blood, int64_t step
     const double made = (double)step > lung_steps_in(params->delay) ? params->generation : 0;
     const tela_draw draw =
         tela_random((tela_rng){lung->world.rng.seed, (uint32_t)step}, 0, DRAW_BLOOD);
-    double count = fmin((double)blood.count + floor(made + tela_unit(draw.word[2])), 1e18);
+    double count = fmin((double)blood.count + lung_t_cells_made(made, draw), 1e18);
     if (step % LUNG_EPOCH == 0 || !lung_blood_lags(&lung->anatomy)) {
         /* By chance more may arrive than the blood held, and then the rest stay owing. */
         const double taken = fmin((double)blood.arrived, count);
         blood.arrived -= (int64_t)taken;
         count -= taken;
     }
-    const double dead = floor(count / lung_steps_in(params->blood_life) + tela_fine_unit(draw));
+    const double dead = lung_t_cells_lost(count, lung_steps_in(params->blood_life), draw);
     blood.count = (int64_t)fmax(count - dead, 0);
     return blood;
 }

@@ -86,7 +86,7 @@ void lung_set_rules(const lung_state *lung, lung_world *world, int64_t step, lun
 {
     world->rng.step = (uint32_t)step;
     world->rules = lung_rules_of(lung->params, step);
-    world->rules.arrival = 1 - tela_exp(-(double)blood.count / lung->anatomy.lung_voxels);
+    world->rules.arrival = lung_arrival_chance((double)blood.count, lung->anatomy.lung_voxels);
 }
 
 tela_status lung_admit_arrivals(lung_world *world, const lung_tally *tally, tela_error *error)

@@ -5,21 +5,21 @@
 
 #include "models/lung/cues.h"
 
-/* Tries fall on each voxel as a Poisson process, and several make one T cell, so a voxel is tried
- * with one fixed chance. Only tiles with chemokine need draw. */
+/* Each voxel is tried with one fixed chance. Only tiles with chemokine need draw. */
 TELA_RULE void lung_try_tile(const lung_world *world, bool ruled, int64_t index)
 {
     const lung_rules *rules = &world->rules;
     const lung_awake_tile awake = world->awake[index];
-    if (world->digests[awake.berth].total[CHEMOKINE] < rules->arrival_level) return;
+    if (!lung_calls_t_cells(rules, world->digests[awake.berth].total[CHEMOKINE])) return;
     tela_trials tries = tela_trials_begin(rules->arrival, LUNG_VOXELS);
     while (tela_trials_next(&tries, world->rng, awake.id, DRAW_ARRIVAL)) {
         const int64_t site = (int64_t)awake.slot * LUNG_VOXELS + tries.at;
         const tela_point voxel = lung_voxel_of(world, site);
         if (voxel.x >= world->size[0] || voxel.y >= world->size[1] || voxel.z >= world->size[2])
             continue;
-        if (lung_berth_at(world, world->dimensions, awake.berth)->levels[CHEMOKINE][tries.at] <
-            rules->arrival_level)
+        if (!lung_calls_t_cells(
+                rules,
+                lung_berth_at(world, world->dimensions, awake.berth)->levels[CHEMOKINE][tries.at]))
             continue;
         if (tela_site_held(&world->bids, site)) continue;
 
@@ -45,26 +45,6 @@ TELA_RULE void lung_arrive(const lung_world *world, int64_t index)
 TELA_RULE void lung_arrive_by_rule(const lung_world *world, int64_t index)
 {
     lung_try_tile(world, true, index);
-}
-
-/* A uniform choice among `count`. */
-TELA_RULE int lung_pick(int count, uint32_t word)
-{
-    return (int)((uint64_t)word * (uint32_t)count >> 32);
-}
-
-TELA_RULE tela_point lung_offset_of(int direction)
-{
-    const tela_point offset = {direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1};
-    return offset;
-}
-
-/* One of the directions that are set. */
-TELA_RULE tela_point lung_pick_direction(uint32_t directions, uint32_t word)
-{
-    for (int skip = lung_pick(tela_count_bits(directions), word); skip > 0; skip--)
-        directions &= directions - 1;
-    return lung_offset_of(tela_lowest_bit(directions));
 }
 
 /* ---- Binding ---- */

@@ -70,17 +70,14 @@ TELA_RULE void tumour_relax(const tumour_sweep *job, int64_t batch)
 
     tela_quads motion = tela_quads_load(world->motion + i);
     const tela_floats mobility = tela_floats_load(world->mobility + i);
-    tela_floats move[3], square = tela_floats_of(0);
     TELA_EACH_OF(axis, 3) {
-        force[axis] -= job->compaction * motion.at[VOLUME] * (place.at[axis] - job->centroid[axis]);
+        force[axis] -= tumour_compaction(job->compaction, motion.at[VOLUME],
+                                         place.at[axis] - job->centroid[axis]);
         motion.at[axis] *= p->momentum;
-        move[axis] = motion.at[axis] + mobility * force[axis];
-        square += move[axis] * move[axis];
     }
-    const tela_floats longest = p->longest_move * radius;
-    const tela_floats share = longest / tela_floats_max(tela_floats_root(square), longest);
+    tela_floats move[3];
+    tumour_move(p, radius, mobility, motion.at, force, move);
     TELA_EACH_OF(axis, 3) {
-        move[axis] *= share;
         place.at[axis] += (1 + job->lead) * move[axis] - motion.at[axis];
         motion.at[axis] = move[axis];
     }
@@ -119,13 +116,12 @@ TELA_RULE void tumour_measure_faces(const tumour_facing *job, int64_t batch)
         stiffness +=
             tela_if_less(row, degree, tumour_stiffness(radius, other.at[TELA_RADIUS]), none);
     }
-    tela_floats_store(world->mobility + i, 1 / (radius / 2 + stiffness));
+    tela_floats_store(world->mobility + i, tumour_mobility(radius, stiffness));
     const tela_quads tiling = {
         {tiled / (6 * tela_quads_load(world->motion + i).at[VOLUME]), none, none, none}};
     tela_quads_store(job->tiling + i, tiling);
 }
 
-/* Dividing by the tiling gives the tissue its stated diffusivity, however it is squeezed. */
 TELA_RULE void tumour_scale_faces(const tumour_facing *job, int64_t batch)
 {
     const tumour_world *world = &job->world;
@@ -137,7 +133,7 @@ TELA_RULE void tumour_scale_faces(const tumour_facing *job, int64_t batch)
     for (int64_t entry = rows.first; entry < rows.end; entry += TELA_SLICE) {
         const tela_floats other = tela_partners_of(&world->lists, entry, job->tiling).at[0];
         const tela_floats conductance =
-            2 * tela_floats_load(world->conductance + entry) / tela_at_least(own + other, 1e-20F);
+            tumour_conductance(tela_floats_load(world->conductance + entry), own, other);
         tela_floats_store(world->conductance + entry, conductance);
         terms.at[TERM_CONDUCTANCE] += conductance;
     }

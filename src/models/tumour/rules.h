@@ -74,6 +74,53 @@ typedef struct {
     float contact_range, rest_distance, adhesion_slope, compaction, momentum, longest_move;
 } tumour_rates;
 
+/* ---- Mechanics ---- */
+
+TELA_RULE tela_floats tumour_stiffness(tela_floats radius, tela_floats other)
+{
+    return radius * other / (radius + other);
+}
+
+/* The force that parts two cells, over their distance: a spring, which fades to nothing as it is
+ * stretched to the range of contact. One division serves for both. */
+TELA_RULE tela_floats tumour_repulsion(const tumour_rates *p, tela_floats radius, tela_floats other,
+                                       tela_floats distance)
+{
+    const tela_floats sum = radius + other, rest = p->rest_distance * sum;
+    const tela_floats inverse = 1 / (sum * distance);
+    const tela_floats spring = radius * other * (rest - distance) * inverse;
+    const tela_floats grip =
+        p->adhesion_slope * tela_at_least(p->contact_range - distance * distance * inverse, 0);
+    return tela_if_less(distance, rest, spring, spring * grip);
+}
+
+/* `stiffness` is summed over a cell's contacts. */
+TELA_RULE tela_floats tumour_mobility(tela_floats radius, tela_floats stiffness)
+{
+    return 1 / (radius / 2 + stiffness);
+}
+
+/* The pull to the ball's centroid along one axis, which stands for the tissue's surface tension. */
+TELA_RULE tela_floats tumour_compaction(float strength, tela_floats volume, tela_floats off_centre)
+{
+    return strength * volume * off_centre;
+}
+
+/* A sweep's move is what momentum keeps of the last, and what the force adds, up to a limit. */
+TELA_RULE void tumour_move(const tumour_rates *p, tela_floats radius, tela_floats mobility,
+                           const tela_floats kept[3], const tela_floats force[3],
+                           tela_floats move[3])
+{
+    tela_floats square = tela_floats_of(0);
+    TELA_EACH_OF(axis, 3) {
+        move[axis] = kept[axis] + mobility * force[axis];
+        square += move[axis] * move[axis];
+    }
+    const tela_floats longest = p->longest_move * radius;
+    const tela_floats share = longest / tela_floats_max(tela_floats_root(square), longest);
+    TELA_EACH_OF(axis, 3) move[axis] *= share;
+}
+
 /* ---- Metabolism ---- */
 
 /* By species and for each volume of live cell. */
@@ -101,6 +148,14 @@ TELA_RULE tumour_appetite tumour_appetite_of(const tumour_rates *p, tela_quad fa
     return appetite;
 }
 
+/* With o, g and a the saturations of oxygen, glucose and glutamine:
+ *
+ *     fermented             glycolysis g (1 + pasteur (1 - o))
+ *     oxygen on glucose     respiration o g
+ *     oxygen on glutamine   respiration o crabtree (1 - g) a
+ *
+ * Each use is found as the most that it could be, times its own species' saturation, which also
+ * gives its slope. */
 TELA_RULE tumour_turnover tumour_metabolisms(tela_quads rates, tela_quads halves, tela_quads levels)
 {
     const tela_floats respiration = rates.at[FACTOR_RESPIRATION];
@@ -316,26 +371,9 @@ TELA_RULE tumour_cell tumour_daughter(const tumour_rates *p, tela_rng rng, tumou
     return cell;
 }
 
-/* ---- Two cells that touch ---- */
+/* ---- Contacts ---- */
 
-TELA_RULE tela_floats tumour_stiffness(tela_floats radius, tela_floats other)
-{
-    return radius * other / (radius + other);
-}
-
-/* The force that parts them, over their distance. One division serves for both. */
-TELA_RULE tela_floats tumour_repulsion(const tumour_rates *p, tela_floats radius, tela_floats other,
-                                       tela_floats distance)
-{
-    const tela_floats sum = radius + other, rest = p->rest_distance * sum;
-    const tela_floats inverse = 1 / (sum * distance);
-    const tela_floats spring = radius * other * (rest - distance) * inverse;
-    const tela_floats grip =
-        p->adhesion_slope * tela_at_least(p->contact_range - distance * distance * inverse, 0);
-    return tela_if_less(distance, rest, spring, spring * grip);
-}
-
-/* The disc where their extended spheres meet. */
+/* The disc where two cells' extended spheres meet. */
 typedef struct {
     tela_floats area_per_distance, square_distance;
 } tumour_face;
@@ -352,6 +390,14 @@ TELA_RULE tumour_face tumour_face_of(const tumour_rates *p, tela_floats radius, 
     const tumour_face face = {
         0.785398163F * tela_at_least(spread, 0) / (square * tela_floats_root(square)), square};
     return face;
+}
+
+/* A cell's tiling is 1 if its contacts tile it. Dividing by that gives the tissue its stated
+ * diffusivity, however it is squeezed. */
+TELA_RULE tela_floats tumour_conductance(tela_floats area_per_distance, tela_floats tiling,
+                                         tela_floats other)
+{
+    return 2 * area_per_distance / tela_at_least(tiling + other, 1e-20F);
 }
 
 #endif

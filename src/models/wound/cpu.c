@@ -363,6 +363,16 @@ static void settle_hopefuls(const void *job, int64_t begin, int64_t end)
     settle_listed(world, world->cell_count + begin, world->cell_count + end, TELA_SHARED);
 }
 
+/* A chain is mostly two long, and each link is asked for once the one before has come. */
+static void fetch_rivals(const tela_bids *bids, int64_t index)
+{
+    const tela_contestant *all = bids->contestants;
+    const int32_t first = *tela_chain_of(bids, all[index + AHEAD / 2].site),
+                  second = all[*tela_chain_of(bids, all[index + AHEAD / 4].site) - 1].next;
+    __builtin_prefetch(&all[first - 1]);
+    __builtin_prefetch(&all[tela_max(second - 1, 0)]);
+}
+
 static void judge(const void *job, int64_t begin, int64_t end)
 {
     const wound_world *world = job;
@@ -375,6 +385,7 @@ static void judge(const void *job, int64_t begin, int64_t end)
             __builtin_prefetch(tela_sites_at(&world->bids, later->origin), 1);
             __builtin_prefetch(&world->moved[tela_max(later->cell, 0)], 1);
         }
+        if (i + AHEAD / 2 < end) fetch_rivals(&world->bids, i);
         wound_judge_contestant(world, i);
     }
 }

@@ -116,7 +116,8 @@ TELA_RULE void wound_rebuild(const wound_rules *rules, wound_open_row *row)
 TELA_RULE void wound_close_damage(const wound_rules *rules, wound_open_row *row)
 {
     TELA_EACH_BIT(n, row->bits.damaged & ~(uint32_t)row->bits.fragments)
-        row->bits.damaged ^= (uint32_t)(row->matrix->amounts[COLLAGEN][n] >= rules->repair_at) << n;
+        row->bits.damaged ^= (uint32_t)wound_is_repaired(rules, row->matrix->amounts[COLLAGEN][n])
+                             << n;
 }
 
 TELA_RULE void wound_step_row(const wound_world *world, int64_t index, wound_patch_census *census)

@@ -215,6 +215,7 @@ TELA_RULE tela_lanes wound_ruled_secretion(tela_lanes factor, tela_ruled_cell *r
     return factor;
 }
 
+/* `brake` is what TGF and IL-10 leave, and `bare` is how little hyaluronan is under the cell. */
 TELA_RULE tela_lanes wound_secretion(const wound_kind *own, tela_lanes h, wound_ground ground,
                                      tela_ruled_cell *ruled)
 {
@@ -460,6 +461,12 @@ TELA_RULE tela_lanes wound_remodelled(wound_protein protein, tela_lanes amounts)
 {
     const tela_lanes surplus = tela_lanes_max(-protein.settles_at + amounts, tela_lanes_of(0));
     return amounts + -protein.remodelled * surplus;
+}
+
+/* A damaged patch that is clear of fragments then heals. */
+TELA_RULE bool wound_is_repaired(const wound_rules *rules, float collagen)
+{
+    return collagen >= rules->repair_at;
 }
 
 typedef enum { LYSIS_NONE, LYSIS_OF_COLLAGEN, LYSIS_OF_ALL } wound_lysis;
