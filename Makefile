@@ -24,7 +24,7 @@ pytest = $(venv) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadgr
 # Debian's modules are hidden from a node that is not Debian's, and eslint 9 must be told of .eslintrc.js.
 eslint = NODE_PATH=/usr/share/nodejs ESLINT_USE_FLAT_CONFIG=false eslint
 
-.PHONY: build demo wheel package test test-long quick sanitize fuzz lint format bench scaling clean test-tools lint-tools
+.PHONY: build demo wheel package test test-long quick sanitize fuzz lint format bench bench-details scaling clean test-tools lint-tools
 .NOTPARALLEL:
 
 build:
@@ -131,6 +131,9 @@ format: lint-tools
 
 bench: test-tools build
 	$(venv) bench/run.py
+
+bench-details: test-tools build
+	$(venv) bench/details.py
 
 scaling: test-tools build
 	$(venv) bench/scaling.py

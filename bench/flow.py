@@ -22,6 +22,7 @@ from measure import (
 )
 
 ILIAC = ROOT.parent / "shared" / "scenarios" / "flow" / "iliac.yaml"
+SCENARIO = ILIAC if ILIAC.is_file() else example_file("flow/fork")
 # The spacing in mm, and a duration that is long enough to hold several samples of the wall.
 SIZES = {"cpu": [(0.5, "0.06s")], "cuda": [(0.25, "0.2s"), (0.5, "0.2s")]}
 OPTIONS = ("storage=fp32", "storage=fp16", "collision=bgk")
@@ -29,10 +30,18 @@ PEER_CASES = ("160 aa", "160 esotwist", "256 aa")
 TURNS = 3
 
 
-def time_tela(scenario: Path, device: str, spacing: float, duration: str, option: str) -> Any:
+def time_tela(
+    device: str,
+    spacing: float,
+    duration: str,
+    option: str = OPTIONS[0],
+    flags: tuple[str, ...] = (),
+) -> Any:
     changes = [f"duration={duration}", f"lattice.{option}", "convergence=0", "output.fields=never"]
-    changes += [f"lattice.spacing={spacing if scenario == ILIAC else spacing / 7}mm"]
-    return launch("run", scenario, f"--device={device}", *(f"--set={each}" for each in changes))[0]
+    changes += [f"lattice.spacing={spacing if SCENARIO == ILIAC else spacing / 7}mm"]
+    return launch(
+        "run", SCENARIO, f"--device={device}", *flags, *(f"--set={each}" for each in changes)
+    )[0]
 
 
 def speed_of(summary: Any) -> float:
@@ -48,26 +57,23 @@ def time_lbmpy(threads: int) -> float | None:
     return max(map(float, subprocess.check_output(command, input=orders, text=True).split()))
 
 
-def compare_with_lbmpy(scenario: Path, device: Device) -> None:
-    """They take turns, so that both meet the same drift."""
+def in_turns_with_lbmpy(device: Device) -> tuple[float, float] | None:
+    """Tela's MFLUPS and lbmpy's. They take turns, so that both meet the same drift."""
     ours, theirs = [], []
     for _ in range(TURNS):
         if (speed := time_lbmpy(device.threads)) is None:
-            print("\nlbmpy is not installed, so it was not timed.")
-            return
+            return None
         theirs.append(speed)
-        ours.append(speed_of(time_tela(scenario, "cpu", *SIZES["cpu"][0], OPTIONS[0])))
-    own, peer = statistics.median(ours), statistics.median(theirs)
-    print(f"\nIn turns, Tela has {own:.0f} MFLUPS and lbmpy {peer:.0f}: {own / peer:.2f} times.")
+        ours.append(speed_of(time_tela("cpu", *SIZES["cpu"][0])))
+    return statistics.median(ours), statistics.median(theirs)
 
 
 def report(device: Device) -> None:
-    scenario = ILIAC if ILIAC.is_file() else example_file("flow/fork")
     headings = ("nodes", "MFLUPS", "for each GB/s of copy", "bytes a node", "set-up")
-    print_table(scenario.stem, *headings)
+    print_table(SCENARIO.stem, *headings)
     for spacing, duration in SIZES[device.kind]:
         for option in OPTIONS:
-            summary = time_tela(scenario, device.kind, spacing, duration, option)
+            summary = time_tela(device.kind, spacing, duration, option)
             nodes = summary["results"]["fluid_nodes"]
             print_row(
                 f"{summary['derived']['spacing_mm']:.3g} mm, {option.split('=')[1]}",
@@ -77,8 +83,6 @@ def report(device: Device) -> None:
                 f"{summary['peak_bytes'] / nodes:.0f}",
                 time_label(summary["setup_s"]),
             )
-    if device.kind == "cpu":
-        compare_with_lbmpy(scenario, device)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ runs is given there.
 """
 
 import csv
-import importlib.util
 import json
 import tempfile
 import time
@@ -124,7 +123,7 @@ class Sheet:
 
 
 def speed_of(summary: Any) -> float:
-    steps = summary["steps"] - summary["resumed_at_step"]
+    steps = summary["steps"] - (summary.get("resumed_at_step") or 0)
     return float(summary["results"]["cells"] * steps / summary["step_s"])
 
 
@@ -173,32 +172,20 @@ def myokit_timer() -> Callable[[], float]:
     return time_beat
 
 
-def compare_with_myokit(sheet: Sheet, threads: int) -> None:
-    """They take turns, so that both meet the same drift."""
-    if importlib.util.find_spec("myokit") is None:
-        print("\nMyokit is not installed, so it was not timed.")
-        return
+def in_turns_with_myokit(sheet: Sheet) -> tuple[float, float]:
+    """Tela's speed and Myokit's. They take turns, so that both meet the same drift."""
     time_myokit = myokit_timer()
-    theirs = []
-    ours: dict[int, list[float]] = {1: [], threads: []}
-    for _ in range(TURNS):
-        theirs.append(time_myokit())
-        for count, speeds in ours.items():
-            speeds.append(speed_of(sheet.time(f"--threads={count}")))
-    peer = max(theirs)
-    print_table("in turns", "threads", "cell-steps a second", "ratio")
-    print_row(f"Myokit, {PEER_CELLS} cells, double", 1, f"{peer:.3g}", 1)
-    for count, speeds in ours.items():
-        own = max(speeds)
-        print_row("Tela, the sheet, single", count, f"{own:.3g}", f"{own / peer:.1f}")
+    ours, theirs = zip(
+        *[(speed_of(sheet.time()), time_myokit()) for _ in range(TURNS)], strict=True
+    )
+    return max(ours), max(theirs)
 
 
 def report(device: Device) -> None:
     kind = device.kind
     print_table("heart", "cells", "excited", "cell-steps a second", "timed steps", "set-up")
     with tempfile.TemporaryDirectory() as scratch:
-        single = Sheet(scratch, kind, "single")
-        print_sheet("built in", single)
+        print_sheet("built in", Sheet(scratch, kind, "single"))
         print_sheet("built in", Sheet(scratch, kind, "double"))
         if kind == "cuda":
             print_case("Niederer's slab", time_example("niederer", kind))
@@ -209,7 +196,6 @@ def report(device: Device) -> None:
         with mock.patch.dict(ENVIRONMENT, TELA_CC="none", TELA_CACHE="none"):
             print_sheet("the evaluator", from_file)
         print_case("the fibre, one thread", time_example("fibre", kind, "--threads=1"))
-        compare_with_myokit(single, device.threads)
 
 
 if __name__ == "__main__":

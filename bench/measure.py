@@ -32,6 +32,11 @@ class Device:
     name: str
     threads: int
     copy_bytes_per_s: float
+    operations_per_s: float
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.threads} threads" if self.kind == "cpu" else self.name
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,11 @@ class Cost:
 
 
 def devices() -> list[Device]:
-    listing = subprocess.check_output([PROGRAM.parent / "bench_copy"], text=True)
+    listing = subprocess.check_output([PROGRAM.parent / "bench_limits"], text=True)
     rows = [line.split("\t") for line in listing.splitlines()]
-    return [Device(kind, name, int(threads), float(rate)) for kind, name, threads, rate in rows]
+    return [
+        Device(kind, name, int(threads), *map(float, rates)) for kind, name, threads, *rates in rows
+    ]
 
 
 def device_parser(description: str | None) -> argparse.ArgumentParser:

@@ -28,9 +28,13 @@ def stepping_s(folder: Path) -> float:
     return total
 
 
-def report(device: Device) -> None:
-    count = REPLICATES[device.kind]
-    jobs = device.threads if device.kind == "cpu" else MOST_ON_A_CARD
+def jobs_for(device: Device) -> int:
+    return device.threads if device.kind == "cpu" else MOST_ON_A_CARD
+
+
+def time_sweep(device: Device) -> tuple[float, float]:
+    """The whole command, and each job's stepping."""
+    count, jobs = REPLICATES[device.kind], jobs_for(device)
     with tempfile.TemporaryDirectory() as scratch:
         study, folder = Path(scratch) / "rats.yaml", Path(scratch) / "rats"
         scenario = json.dumps(str(example_file("wound/rat")))
@@ -39,7 +43,12 @@ def report(device: Device) -> None:
         start = time.perf_counter()
         subprocess.check_call([str(PROGRAM), "sweep", str(study), *flags])
         whole_s = time.perf_counter() - start
-        share_s = stepping_s(folder) / jobs
+        return whole_s, stepping_s(folder) / jobs
+
+
+def report(device: Device) -> None:
+    count, jobs = REPLICATES[device.kind], jobs_for(device)
+    whole_s, share_s = time_sweep(device)
     print_table("sweep", "at a time", "whole", "each job's stepping", "more than that")
     more = f"{100 * (whole_s / share_s - 1):.1f} %"
     print_row(f"{count} of wound/rat", jobs, time_label(whole_s), time_label(share_s), more)

@@ -1,6 +1,5 @@
 """Times the tumour model to 1.5 million cells, and its contact search beside SciPy's k-d tree."""
 
-import statistics
 import subprocess
 import time
 
@@ -55,22 +54,18 @@ def time_tree(spheres: NDArray[np.float32]) -> tuple[float, int] | None:
     return time.perf_counter() - start, int(touch.sum())
 
 
-def report_search(device: Device) -> None:
-    """They take turns, so that both meet the same drift."""
+def in_turns_with_scipy(device: str) -> tuple[list[float], list[float]]:
+    """Tela's times and SciPy's, if it is installed. Both meet the same drift."""
     spheres = close_packed_ball()
-    turns = [(time_tela(spheres, device.kind), time_tree(spheres)) for _ in range(TURNS)]
-    own = statistics.median(ours[0] for ours, _ in turns)
-    print_table("sort and contacts, 1 M cells", "time", "pairs", "against Tela")
-    print_row("Tela", time_label(own), turns[0][0][1], "")
-    trees = [tree for _, tree in turns if tree]
-    if not trees:
-        print("\nSciPy is not installed, so it was not timed.")
-        return
-    peer = statistics.median(seconds for seconds, _ in trees)
-    print_row("SciPy's cKDTree, one thread", time_label(peer), trees[0][1], f"{peer / own:.1f}")
+    turns = [(time_tela(spheres, device), time_tree(spheres)) for _ in range(TURNS)]
+    for (_, pairs), tree in turns:
+        # Rounding decides a pair that only just touches.
+        if tree and abs(tree[1] - pairs) > 1e-5 * pairs:
+            raise ValueError(f"Tela found {pairs} pairs, and SciPy {tree[1]}")
+    return [ours[0] for ours, _ in turns], [tree[0] for _, tree in turns if tree]
 
 
-def report_growth(device: Device) -> None:
+def report(device: Device) -> None:
     summary, resident = launch("run", example_file("tumour/spheroid"), f"--device={device.kind}")
     results = summary["results"]
     print_table("cells", "day", "cell-steps", "stepping", "whole run", "each cell-step", "memory")
@@ -83,11 +78,6 @@ def report_growth(device: Device) -> None:
         f"{1e9 * summary['step_s'] / results['cell_steps']:.3g} ns",
         memory_label(resident if device.kind == "cpu" else summary["peak_bytes"]),
     )
-
-
-def report(device: Device) -> None:
-    report_search(device)
-    report_growth(device)
 
 
 if __name__ == "__main__":

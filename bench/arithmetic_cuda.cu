@@ -1,0 +1,7 @@
+#include "device/loop.h"
+
+extern "C" {
+#include "arithmetic.h"
+}
+
+BENCH_LOOPS(bench_kernels_cuda)
