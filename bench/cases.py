@@ -39,7 +39,7 @@ class Result:
 
 WOUND_STEP = Work(2 * (0.5 * 154e6 + 16 * 2.7e6), 100 * 14.9e6)
 LUNG_VOXEL_STEP = Work(16, 26)
-LUNG_VOXEL_STEPS = {"paper": 1.6e11, "one-focus": 1e10}
+LUNG_VOXEL_STEPS = {"paper": 1.6e11, "one-focus": 1e10}  # of awake tiles, roughly
 FLOW_NODE_STEP = Work(80, 215)
 HEART_CELL_STEP = Work(152, 520)
 TUMOUR_CELL_STEP = Work(4000, 8000)
@@ -58,7 +58,9 @@ def over_untuned(example: str, device: Device, *flags: str) -> float:
 def time_wound(device: Device) -> Result:
     step_s = cost_of("wound/human", device.kind).step_s
     ratio = over_untuned("wound/human", device, "--set=duration=2h")
-    return Result(f"{time_label(step_s)} a step", step_s, WOUND_STEP, f"{UNTUNED}; 2 h", ratio)
+    return Result(
+        f"{time_label(step_s)} a step", step_s, WOUND_STEP, f"{UNTUNED}, over the first 2 h", ratio
+    )
 
 
 def time_lung(device: Device, name: str, days: int) -> Result:
@@ -66,19 +68,19 @@ def time_lung(device: Device, name: str, days: int) -> Result:
     ratio = over_untuned(f"lung/{name}", device, f"--set=duration={days}d")
     work = LUNG_VOXEL_STEP.times(LUNG_VOXEL_STEPS[name])
     if device.kind == "cpu" or name == "one-focus":
-        work = Work(work.bytes / 64, work.operations)  # a lesion stays in the cache
-    return Result(time_label(seconds), seconds, work, f"{UNTUNED}; {days} d", ratio)
+        work = Work(work.bytes / 64, work.operations)  # if a lesion stays in the cache for an epoch
+    return Result(time_label(seconds), seconds, work, f"{UNTUNED}, over the first {days} d", ratio)
 
 
 def time_flow(device: Device) -> Result:
     size = flow.SIZES[device.kind][0]
     in_turns = flow.in_turns_with_lbmpy(device) if device.kind == "cpu" else None
     speed, theirs = in_turns or (flow.speed_of(flow.time_tela(device.kind, *size)), 0)
-    beside = f"lbmpy on an empty box, {theirs:.0f} MFLUPS"
+    beside = f"lbmpy on an empty box: {theirs:.0f} MFLUPS"
     if not in_turns:
         brief = flow.time_tela("cpu", 0.5, "0.2ms", flags=UNTUNED_FLAGS)
-        beside, theirs = f"{UNTUNED}; 0.5 mm", flow.speed_of(brief)
-    figure = f"{speed:,.0f} MFLUPS at {size[0]} mm"
+        beside, theirs = f"{UNTUNED}, at {flow.spacing_mm(0.5):.2g} mm", flow.speed_of(brief)
+    figure = f"{speed:,.0f} MFLUPS at {flow.spacing_mm(size[0]):.2g} mm"
     return Result(figure, 1e-6 / speed, FLOW_NODE_STEP, beside, speed / theirs)
 
 
@@ -87,12 +89,12 @@ def time_heart(device: Device) -> Result:
         sheet = heart.Sheet(scratch, device.kind, "single")
         if importlib.util.find_spec("myokit"):
             speed, theirs = heart.in_turns_with_myokit(sheet)
-            beside = f"Myokit on one thread, {theirs:.3g} a second"
+            beside = f"Myokit, one thread, double: {theirs:.3g} a second"
         else:
             speed = heart.speed_of(heart.quickest(device.kind, sheet.time))
             flags = "--device=cpu", "--set=duration=2ms", "--set=output.fields=never"
             brief = launch("run", example_file("heart/niederer"), *flags, *UNTUNED_FLAGS)[0]
-            beside, theirs = f"{UNTUNED}; a slab", heart.speed_of(brief)
+            beside, theirs = f"{UNTUNED}, on a slab", heart.speed_of(brief)
     figure = f"{speed:.3g} cell-steps a second"
     return Result(figure, 1 / speed, HEART_CELL_STEP, beside, speed / theirs)
 
@@ -102,14 +104,16 @@ def time_tumour(device: Device) -> Result:
     seconds, work = summary["step_s"], TUMOUR_CELL_STEP.times(summary["results"]["cell_steps"])
     figure = f"{time_label(seconds)}; {time_label(summary['wall_s'])} with its files"
     ratio = over_untuned("tumour/spheroid", device, "--set=duration=13d")
-    return Result(figure, seconds, work, f"{UNTUNED}; 13 d", ratio)
+    return Result(figure, seconds, work, f"{UNTUNED}, over the first 13 d", ratio)
 
 
 def time_contacts(device: Device) -> Result:
     ours, trees = tumour.in_turns_with_scipy(device.kind)
     seconds = statistics.median(ours)
     theirs = statistics.median(trees) if trees else 0
-    beside = f"SciPy's cKDTree, {time_label(theirs)}" if trees else "SciPy is not installed"
+    beside = (
+        f"SciPy's cKDTree, one thread: {time_label(theirs)}" if trees else "SciPy is not installed"
+    )
     work = CONTACTS_CELL.times(tumour.CELLS)
     return Result(time_label(seconds), seconds, work, beside, theirs / seconds)
 

@@ -1,4 +1,4 @@
-# wound/human with five rules and one signal, for bench/rules.py. Each kind of cell has a rule that
+# wound/human with five rules and one signal, for bench/cases.py. Each kind of cell has a rule that
 # reads the signal, and that spreads through most of the fold.
 model: wound
 duration: 14 d

@@ -30,6 +30,11 @@ PEER_CASES = ("160 aa", "160 esotwist", "256 aa")
 TURNS = 3
 
 
+def spacing_mm(in_aorta: float) -> float:
+    """The fork has about as many nodes at a seventh of the aorta's spacing."""
+    return in_aorta if SCENARIO == ILIAC else in_aorta / 7
+
+
 def time_tela(
     device: str,
     spacing: float,
@@ -38,7 +43,7 @@ def time_tela(
     flags: tuple[str, ...] = (),
 ) -> Any:
     changes = [f"duration={duration}", f"lattice.{option}", "convergence=0", "output.fields=never"]
-    changes += [f"lattice.spacing={spacing if SCENARIO == ILIAC else spacing / 7}mm"]
+    changes += [f"lattice.spacing={spacing_mm(spacing)}mm"]
     return launch(
         "run", SCENARIO, f"--device={device}", *flags, *(f"--set={each}" for each in changes)
     )[0]

@@ -90,7 +90,8 @@ def test_every_kernel_waits_for_the_one_before() -> None:
     kernel = re.compile(r"__global__[^{]*\{[\s\\]*([^;}]*)")
     starts = Counter(
         (file.name, start)
-        for file in sources(ROOT / "src")
+        for folder in ("src", "examples", "bench")
+        for file in sources(ROOT / folder)
         for start in kernel.findall(file.read_text(encoding="utf-8"))
     )
     assert starts["loop.h", "tela_await_turn()"] == 2

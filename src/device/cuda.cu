@@ -187,6 +187,8 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
     TELA_TRY(find_gpu(index, &card, &kernel, error));
     TELA_CUDA_TRY(cudaGetDevice(&device->card));
     TELA_TRY(join_pool(device, error));
+    int driver = 0;
+    TELA_CUDA_TRY(cudaDriverGetVersion(&driver));
     size_t free_bytes = 0, total_bytes = 0;
     TELA_CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));
     cudaStream_t stream = NULL;
@@ -196,8 +198,8 @@ extern "C" tela_status tela_cuda_open(tela_device *device, int index, tela_error
     device->ops = &ops;
     device->stream = stream;
     device->reads_host_memory = card.pageableMemoryAccessUsesHostPageTables;
-    /* Older code has no wait in it, and older runtimes cannot record such a launch. */
-    device->launches_early = kernel.ptxVersion >= 90 && CUDART_VERSION >= 12030;
+    /* Code for older cards has no wait in it, and CUDA before 12.3 cannot record such a launch. */
+    device->launches_early = kernel.ptxVersion >= 90 && CUDART_VERSION >= 12030 && driver >= 12030;
     device->memory_limit = free_bytes;
     (void)snprintf(device->name, sizeof device->name, "%.100s", card.name);
     return TELA_OK;

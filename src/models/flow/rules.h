@@ -192,10 +192,9 @@ TELA_RULE flow_real flow_thinned_rate(const float rates[FLOW_RATES], const flow_
  *     near, q < 1/2   2q leaving + (1 - 2q) following
  *     far             leaving / 2q + (1 - 1 / 2q) parting
  *
- * A link's code is
- * 1 more than that one's share in 126ths, or 0 if it is not cut. It is positive for a near wall,
- * where the second is arriving behind the first, and negative for a far one, where it is leaving
- * the other way. */
+ * A link's code is 1 more than the second's share in 126ths, or 0 if it is not cut. It is positive
+ * for a near wall, where the second is arriving behind the first, and negative for a far one, where
+ * it is leaving the other way. */
 enum { FLOW_BLEND_STEPS = 126, FLOW_HALF_WAY = -1 };
 
 TELA_RULE int8_t flow_wall_code(float fraction, bool is_open_behind)

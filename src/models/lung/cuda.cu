@@ -96,7 +96,7 @@ static __global__ void __launch_bounds__(CELL_BLOCK, RULED ? 1 : 12)
     const lung_open_tile tile = lung_open(&world, awake);
     const float ceiling = lung_infectivity_ceiling(&world, RULED, awake);
     const double bound = lung_exposure_bound(&world.rules, ceiling, tile.digest->total[VIRIONS]);
-    const bool infected = tile.digest->infected > 0;
+    const bool infected = __any_sync(TELA_WHOLE_WARP, tile.digest->infected > 0);
     if (infected && row < sizeof(lung_epithelium) / sizeof tile.cells->infected)
         tela_fetch_row(tile.cells->infected + row * LUNG_ROWS);
 
