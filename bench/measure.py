@@ -88,14 +88,17 @@ def launch(*arguments: object, ranks: int = 1) -> tuple[dict[str, Any], float]:
     command = [str(PROGRAM), *map(str, arguments), "--quiet"]
     if ranks > 1:
         command = ["mpirun", "-n", str(ranks), *command]
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as said:
         named = [word.removeprefix("--out=") for word in command if word.startswith("--out=")]
         folder = Path(named[0] if named else scratch)
         command += [] if named else [f"--out={folder}"]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=ENVIRONMENT) as process:
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stderr=said, env=ENVIRONMENT
+        ) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
-            sys.exit(f"failed: {' '.join(command)}")
+            said.seek(0)
+            sys.exit(f"{said.read()}failed: {' '.join(command)}")
         summary = json.loads((folder / "summary.json").read_text())
     return summary, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
