@@ -79,11 +79,13 @@ TELA_RULE void tela_quads_store(tela_quad *to, tela_quads values)
 
 TELA_RULE tela_quads tela_quads_gather(const tela_quad *quads, const int32_t *which)
 {
-    tela_quads values = {0};
+    float columns[4][TELA_FLOATS];
     TELA_EACH_OF(lane, TELA_FLOATS) {
         const tela_quad quad = quads[which[lane]];
-        TELA_EACH_OF(n, 4) TELA_FLOAT_AT(values.at[n], lane) = quad.at[n];
+        TELA_EACH_OF(n, 4) columns[n][lane] = quad.at[n];
     }
+    tela_quads values;
+    TELA_EACH_OF(n, 4) values.at[n] = tela_floats_load(columns[n]);
     return values;
 }
 
