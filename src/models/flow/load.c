@@ -69,6 +69,14 @@ static tela_status take_one(loader *load, int table, const void *record, tela_er
     return TELA_OK;
 }
 
+/* Sums over the wall are in fixed point, and have room for far more than any blood gives. */
+static bool is_summable(const flow_state *flow, const flow_shear_record *shear)
+{
+    const float most_pa = 2e6F, period = (float)flow->vessel->period_steps;
+    return flow_length(shear->now) <= most_pa && fabsf(shear->tawss) <= most_pa &&
+           fabsf(shear->osi) <= 1 && (period == 0 || fabsf(shear->size_sum) <= most_pa * period);
+}
+
 static tela_status take(void *context, int table, const void *records, int64_t count,
                         tela_error *error)
 {
@@ -76,6 +84,8 @@ static tela_status take(void *context, int table, const void *records, int64_t c
         const char *record = (const char *)records + (size_t)i * flow_tables[table].record_bytes;
         if (!tela_record_is_finite(&flow_tables[table], record))
             return refuse("a number that is out of all range", error);
+        if (table == TABLE_SHEARS && !is_summable(((loader *)context)->flow, (const void *)record))
+            return refuse("a wall stress that is out of all range", error);
         if (table <= TABLE_PROBES) TELA_TRY(take_one(context, table, record, error));
     }
     return table > TABLE_PROBES && count > 0 ? take_batch(context, table, records, count, error)
