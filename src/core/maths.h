@@ -75,10 +75,11 @@ TELA_RULE double tela_bits_double(int64_t bits)
  * has a vector form on every processor. */
 #define TELA_ROUNDING_SHIFT 6755399441055744.0
 
-/* For |x| < 2^51. */
+/* For |x| < 2^51. Beyond that, as in a run that is diverging, it is wrong but does not overflow. */
 TELA_RULE int64_t tela_nearest(double x)
 {
-    return tela_double_bits(x + TELA_ROUNDING_SHIFT) - tela_double_bits(TELA_ROUNDING_SHIFT);
+    const uint64_t shifted = (uint64_t)tela_double_bits(x + TELA_ROUNDING_SHIFT);
+    return (int64_t)(shifted - (uint64_t)tela_double_bits(TELA_ROUNDING_SHIFT));
 }
 
 /* To a relative 1e-15, for x < 709. Below -700 it is 0. */

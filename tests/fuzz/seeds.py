@@ -210,6 +210,7 @@ def checkpoint() -> list[bytes]:
         b"2" + edit(1, 1, 1, 0, 0, 127),  # as many steps of cells as can be counted
         b"4" + edit(1, 0, 6, 0, 0, 11),  # walls that give back far more than they lose
         b"4" + edit(2, 6, 5, 0, 0, 10),  # a vast mean stress all over the wall
+        b"5" + edit(0x8A, 0xFF, 0xFF, 0xFF, 0xF6F7, 0x3176),  # vast populations under a probe
     ]
 
 
