@@ -45,7 +45,8 @@ TELA_FORMULA tela_reals tela_place_in_table(tela_reals voltage)
     return tela_choose(place > 0, tela_choose(place < last, place, last), tela_all(0));
 }
 
-#define tela_between(below, above, share) ((below) + (share) * ((above) - (below)))
+#define tela_between(below, above, share) \
+    tela_real_fused((share) * ((above) - (below)), share, (above) - (below), below)
 
 #ifndef __CUDACC__
 

@@ -3,17 +3,46 @@
 #ifndef TELA_EQUATIONS_LOOK_UP_H
 #define TELA_EQUATIONS_LOOK_UP_H
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
-#include "core/rule.h"
+#include "core/quads.h"
 #include "equations/batch_kernel.h"
 
-#ifdef __AVX2__
+#if defined __AVX512F__ && !TELA_DOUBLE
+
+enum { TELA_SQUARE = 16 };
+typedef __m512 tela_square_row;
+
+TELA_FORMULA tela_square_row tela_load_row(const float *from, int count)
+{
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
+}
+
+TELA_FORMULA void tela_transpose(tela_square_row r[TELA_SQUARE])
+{
+    tela_quads turned[4];
+    TELA_EACH_OF(n, 4)
+        turned[n] =
+            tela_quads_turned((tela_quads){{r[4 * n], r[4 * n + 1], r[4 * n + 2], r[4 * n + 3]}});
+    TELA_EACH_OF(i, 4) {
+        const __m512 a = _mm512_shuffle_f32x4(turned[0].at[i], turned[1].at[i], 0x88),
+                     b = _mm512_shuffle_f32x4(turned[0].at[i], turned[1].at[i], 0xdd),
+                     c = _mm512_shuffle_f32x4(turned[2].at[i], turned[3].at[i], 0x88),
+                     d = _mm512_shuffle_f32x4(turned[2].at[i], turned[3].at[i], 0xdd);
+        r[i] = _mm512_shuffle_f32x4(a, c, 0x88), r[i + 8] = _mm512_shuffle_f32x4(a, c, 0xdd);
+        r[i + 4] = _mm512_shuffle_f32x4(b, d, 0x88), r[i + 12] = _mm512_shuffle_f32x4(b, d, 0xdd);
+    }
+}
+
+#elif defined __AVX2__
 
 enum { TELA_SQUARE = 32 / sizeof(tela_real) };
 typedef TELA_IN_PRECISION(__m256, __m256d) tela_square_row;
+
+/* The table's rows are made up to whole ones. */
+TELA_FORMULA tela_square_row tela_load_row(const tela_real *from, int count)
+{
+    (void)count;
+    return TELA_IN_PRECISION(_mm256_loadu_ps, _mm256_loadu_pd)(from);
+}
 
 TELA_FORMULA void tela_transpose(tela_square_row r[TELA_SQUARE])
 {
@@ -44,6 +73,10 @@ TELA_FORMULA void tela_transpose(tela_square_row r[TELA_SQUARE])
 #endif
 }
 
+#endif
+
+#ifdef __AVX2__
+
 /* For TELA_SQUARE cells, up to as many columns from `first` on. */
 TELA_FORMULA void tela_look_up_square(const tela_real *const *rows, int64_t width,
                                       const tela_real *shares, int first, int count,
@@ -52,16 +85,15 @@ TELA_FORMULA void tela_look_up_square(const tela_real *const *rows, int64_t widt
     tela_square_row square[TELA_SQUARE];
     TELA_UNROLL
     for (int i = 0; i < TELA_SQUARE; i++) {
-        tela_square_row below, above;
-        memcpy(&below, rows[i] + first, sizeof below);
-        memcpy(&above, rows[i] + width + first, sizeof above);
+        const tela_square_row below = tela_load_row(rows[i] + first, count),
+                              above = tela_load_row(rows[i] + width + first, count);
         square[i] = tela_between(below, above, shares[i]);
     }
     tela_transpose(square);
     TELA_UNROLL
     for (int i = 0; i < TELA_SQUARE; i++)
-        if (i < count) TELA_IN_PRECISION(_mm256_storeu_ps, _mm256_storeu_pd)
-    (columns + (int64_t)(first + i) * TELA_BATCH, square[i]);
+        if (i < count)
+            memcpy(columns + (int64_t)(first + i) * TELA_BATCH, &square[i], sizeof *square);
 }
 
 #else

@@ -59,11 +59,18 @@ typedef tela_real_bits tela_bits __attribute__((vector_size(sizeof(tela_reals)))
 typedef __typeof__((tela_reals){0} < (tela_reals){0}) tela_truths;
 #define TELA_LANE(reals, lane) ((reals)[lane])
 
+/* GCC does not find the one instruction for a choice or a bound in these vectors. */
+#if defined __AVX512F__ && !defined __clang__ && !TELA_DOUBLE
+#define TELA_SPELL_OUT
+#endif
+
 TELA_FORMULA tela_reals tela_choose(tela_truths first, tela_reals one, tela_reals other)
 {
 #if defined __AVX2__ && !defined __AVX512F__
     return TELA_IN_PRECISION(__builtin_ia32_blendvps256,
                              __builtin_ia32_blendvpd256)(other, one, (tela_reals)first);
+#elif defined TELA_SPELL_OUT
+    return __builtin_ia32_blendmps_512_mask(other, one, __builtin_ia32_cvtd2mask512(first));
 #else
     return (tela_reals)(((tela_truths)one & first) | ((tela_truths)other & ~first));
 #endif
@@ -124,15 +131,31 @@ TELA_FROM_LIBRARY(atan, atan, double)
 
 #ifdef __CUDACC__
 
+/* One instruction each. CUDA's own functions take three more for subnormal numbers, which a CPU's
+ * step flushes too. */
+#define TELA_FROM_CARD(name, instruction)                              \
+    TELA_FORMULA float tela_card_##name(float x)                       \
+    {                                                                  \
+        asm(instruction ".approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x)); \
+        return x;                                                      \
+    }
+TELA_FROM_CARD(exp2, "ex2")
+TELA_FROM_CARD(log2, "lg2")
+TELA_FROM_CARD(inverse, "rcp")
+
 #define tela_real_abs TELA_IN_PRECISION(fabsf, fabs)
-#define tela_real_exp TELA_IN_PRECISION(__expf, exp)
-#define tela_real_log TELA_IN_PRECISION(__logf, log)
-#define tela_real_divide(a, b) TELA_IN_PRECISION(__fdividef(a, b), (a) / (b))
+#define tela_real_exp(x) TELA_IN_PRECISION(tela_card_exp2(1.44269504F * (x)), exp(x))
+#define tela_real_log(x) TELA_IN_PRECISION(0.693147181F * tela_card_log2(x), log(x))
+#define tela_real_divide(a, b) TELA_IN_PRECISION((a)*tela_card_inverse(b), (a) / (b))
+
+/* Only the sums that ask for it are fused, so that every kernel with a step in it rounds alike. */
+#define tela_real_fused(product, a, b, c) ((void)(product), TELA_IN_PRECISION(fmaf, fma)(a, b, c))
 
 #else
 
 #define tela_real_abs(x) tela_reals_of(tela_bits_of(x) & ~(tela_real_bits)0 >> 1)
 #define tela_real_divide(a, b) ((a) / (b))
+#define tela_real_fused(product, a, b, c) ((product) + (c))
 
 enum {
     TELA_FRACTION_BITS = TELA_IN_PRECISION(23, 52),
@@ -154,6 +177,18 @@ TELA_FORMULA tela_reals tela_polynomial(const double *c, int count, tela_reals x
     return sums[0] + x * sums[1];
 }
 
+/* NaN stays. */
+TELA_FORMULA tela_reals tela_real_within(tela_reals x, tela_reals least, tela_reals most)
+{
+#ifdef TELA_SPELL_OUT
+    enum { EVERY_LANE = -1, USUAL_ROUNDING = 4 };
+    x = __builtin_ia32_minps512_mask(most, x, x, EVERY_LANE, USUAL_ROUNDING);
+    return __builtin_ia32_maxps512_mask(least, x, x, EVERY_LANE, USUAL_ROUNDING);
+#else
+    return tela_choose(x < least, least, tela_choose(x > most, most, x));
+#endif
+}
+
 TELA_FORMULA tela_reals tela_real_exp(tela_reals x)
 {
     static const double series[] = {1.0 / 2,        1.0 / 6,         1.0 / 24,
@@ -163,7 +198,7 @@ TELA_FORMULA tela_reals tela_real_exp(tela_reals x)
     /* At these the power of two is 0 and infinity. */
     const tela_reals least = tela_all(TELA_IN_PRECISION(-88, -709)),
                      most = tela_all(TELA_IN_PRECISION(89, 710));
-    x = tela_choose(x < least, least, tela_choose(x > most, most, x));
+    x = tela_real_within(x, least, most);
     const tela_reals shifted = x * (tela_real)1.44269504088896340736 + TELA_WHOLE_SHIFT,
                      twos = shifted - TELA_WHOLE_SHIFT;
     /* ln 2 in two parts, the first so short that its product is exact. */

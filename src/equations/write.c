@@ -42,6 +42,23 @@ static void write_input(const writer *to, int index)
         tela_text_format(to->code, "tela_all(constants[%d])", constant);
 }
 
+/* Writes a sum or a difference of which one side is a product, or returns false. */
+static bool write_fused(const writer *to, const tela_operation *made, const int32_t *inputs)
+{
+    if (made->op != TELA_OP_ADD && made->op != TELA_OP_SUBTRACT) return false;
+    for (int side = 1; side >= 0; side--) {
+        const tela_operation *product = &to->stepper->graph.terms.at[made->of[side]];
+        if (product->op != TELA_OP_MULTIPLY || inputs[made->of[side]] > 0) continue;
+        const char *own = made->op == TELA_OP_SUBTRACT && side == 1 ? "-" : "",
+                   *other = made->op == TELA_OP_SUBTRACT && side == 0 ? "-" : "";
+        tela_text_format(to->code, "tela_real_fused(%st%d, %st%d, t%d, %st%d)", own,
+                         to->numbers[made->of[side]], own, to->numbers[product->of[0]],
+                         to->numbers[product->of[1]], other, to->numbers[made->of[1 - side]]);
+        return true;
+    }
+    return false;
+}
+
 static void write_operation(const writer *to, const tela_operation *made)
 {
 #define TEXT(name, formula) [TELA_OP_##name] = #formula,
@@ -122,7 +139,7 @@ static void write_terms(const writer *to, const tela_terms *order, const int32_t
             write_input(to, inputs[term] - 1);
         else if (made->op == TELA_OP_NUMBER)
             write_number(to->code, made->number);
-        else
+        else if (!write_fused(to, made, inputs))
             write_operation(to, made);
         tela_text_add(to->code, ";\n");
         write_stores(to, term);
