@@ -42,6 +42,33 @@ static inline cudaError_t tela_cuda_launch(const tela_device *device, const void
     return cudaLaunchKernelExC(&launch, kernel, arguments);
 }
 
+/* How many blocks of a kernel the card holds at once. */
+static inline tela_status tela_cuda_resident_blocks(const tela_device *device, const void *kernel,
+                                                    int block, int *blocks, tela_error *error)
+{
+    int processors = 0, each = 0, can_promise = 0;
+    TELA_CUDA_TRY(cudaDeviceGetAttribute(&can_promise, cudaDevAttrCooperativeLaunch, device->card));
+    TELA_CUDA_TRY(
+        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device->card));
+    TELA_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, block, 0));
+    *blocks = can_promise ? processors * each : 0;
+    return TELA_OK;
+}
+
+/* For blocks that wait for each other. It launches nothing unless they can all run at once. */
+static inline tela_status tela_cuda_launch_together(const tela_device *device, const void *kernel,
+                                                    int blocks, int block, void **arguments,
+                                                    bool *launched, tela_error *error)
+{
+    const cudaError_t code = cudaLaunchCooperativeKernel(kernel, blocks, block, arguments, 0,
+                                                         (cudaStream_t)device->stream);
+    *launched = code == cudaSuccess;
+    if (code != cudaErrorCooperativeLaunchTooLarge)
+        return tela_cuda_status(code, "cudaLaunchCooperativeKernel", error);
+    (void)cudaGetLastError(); /* the card is shared */
+    return TELA_OK;
+}
+
 template <typename T> struct tela_as_declared {
     typedef T type;
 };

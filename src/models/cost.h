@@ -55,6 +55,10 @@ typedef struct {
 
     double overhead; /* the fixed cost of a step, over that of the model's trials */
     bool serial;     /* one core, or one card, does it all */
+    /* Shares of a step's two parts, where one run has a card to itself. A trial is not so run. */
+    struct {
+        double bytes, overhead;
+    } lone_gpu_saves;
 } tela_forecast;
 
 /* Sees the pilot's state at time zero and after each stretch. Gives the steps in the next, or 0. */

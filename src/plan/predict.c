@@ -67,8 +67,12 @@ plan_step plan_step_of(const plan_workload *workload, const plan_machine *machin
     /* A recorded run may have had more ranks than cores or cards, and then they took turns. */
     const double turns =
         forecast->serial ? 1 : fmax((double)layout.ranks / layout.nodes / cores, 1);
-    const double bytes = turns * burden.share * points * sizes.moved;
-    plan_step step = {forecast->overhead * fixed_s + bytes / rank_rate(machine, model, cores)};
+    double bytes = turns * burden.share * points * sizes.moved, overhead = forecast->overhead;
+    if (plan_place(machine) == TELA_ON_GPU && layout.ranks == 1 && !workload->is_study) {
+        bytes *= workload->has_fixed_bytes ? 1 : 1 - forecast->lone_gpu_saves.bytes;
+        overhead *= 1 - forecast->lone_gpu_saves.overhead;
+    }
+    plan_step step = {overhead * fixed_s + bytes / rank_rate(machine, model, cores)};
     const plan_link link = link_of(machine, layout);
     if (link.bandwidth == 0) return step;
     const double halo_points = burden.halo_points * pow(points / forecast->points, 2.0 / 3);

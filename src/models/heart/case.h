@@ -137,4 +137,9 @@ void heart_brief(const tela_config *config, tela_text *text);
 double heart_lattice_bytes(const heart_case *heart);
 double heart_memory_bytes(const heart_case *heart);
 
+/* Whether a GPU that has all of it keeps its states on the chip (relay_cuda.h). That pays less as
+ * the cells in reach of one step, over the most that there may be, come near 1. */
+bool heart_suits_relay(const heart_case *heart);
+double heart_relay_reach(const heart_case *heart);
+
 #endif

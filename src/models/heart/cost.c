@@ -73,8 +73,8 @@ static tela_status list_patches(const heart_case *heart, const tela_sharing *sha
 
 /* ---- The forecast ---- */
 
-/* A trial's step has two loops, and its fixed cost on an H200 is 5.7 us. The fibre takes
- * 2.8 us on an H100 if it fits in one block. */
+/* A trial's step has two loops, and its fixed cost on an H200 is 5.7 us. That of a relay is 1.8 us,
+ * and the fibre takes 2.8 us on an H100 if it fits in one block. */
 static double overhead_of(const heart_case *heart)
 {
     if (heart->scheme.method == HEART_ADAPTIVE) return 0;
@@ -102,6 +102,8 @@ static tela_status forecast_run(const tela_config *config, const tela_outline *o
         forecast->memory_bytes[place] = effort.held[place];
     forecast->replicated_bytes = effort.replicated;
     forecast->overhead = overhead_of(heart);
+    forecast->lone_gpu_saves.bytes = effort.relay_saves;
+    forecast->lone_gpu_saves.overhead = heart_suits_relay(heart) ? 1 - 1.8 / 5.7 : 0;
     forecast->serial = heart->shape != HEART_BOX;
     if (forecast->serial) return TELA_OK;
     forecast->rounds = heart->scheme.substeps;

@@ -8,7 +8,26 @@ extern "C" {
 }
 
 #include "built_in_steps.h"
+
+/* A row of the world's, to be read in as few loads as can be. */
+template <int reach> struct __align__(reach % 4 == 0 ? 16 : 8) heart_weights
+{
+    tela_real at[reach];
+};
+
+/* For a kernel that steps the cells itself. */
+static tela_batch_job heart_batches_in(const heart_world *world, const tela_cells *cells)
+{
+    tela_batch_job batches = cells->job.batches;
+    batches.fault = (unsigned long long *)world->fault;
+    batches.clock = (const long long *)world->clock;
+    return batches;
+}
+
 #include "models/heart/fibre_cuda.h"
+#if !TELA_DOUBLE
+#include "models/heart/relay_cuda.h"
+#endif
 
 /* A thread takes several voxels, so that enough loads are in flight to hide the cache's delay. */
 enum { VOXELS = HEART_OVERSHOOT / TELA_BLOCK };
@@ -28,12 +47,9 @@ static __global__ void diffuse_kernel(TELA_ARGUMENT heart_spreading job, int cou
         const int on = n * TELA_BLOCK;
         couplings[n] = index + on < count ? (world->couplings + first)[on] : 0;
         before[n] = to[on];
-        struct __align__(reach % 4 == 0 ? 16 : 8) row
-        {
-            tela_real weights[reach];
-        }
-        const own = ((const row *)world->weights)[couplings[n] & ~HEART_PROBED];
-        after[n] = heart_diffused(from + on, own.weights, world->offsets, reach);
+        const heart_weights<reach> weights =
+            ((const heart_weights<reach> *)world->weights)[couplings[n] & ~HEART_PROBED];
+        after[n] = heart_diffused(from + on, weights.at, world->offsets, reach);
     }
     TELA_UNROLL
     for (int n = 0; n < VOXELS; n++) {
@@ -54,6 +70,16 @@ TELA_LOOP_HEAD(diffuse, heart_spreading)
     return TELA_OK;
 }
 
+static tela_status beat(const tela_device *device, const heart_beating *beating, bool *done,
+                        tela_error *error)
+{
+    *done = false;
+#if !TELA_DOUBLE
+    if (beating->first.world.batons[0]) return relay(device, beating, done, error);
+#endif
+    return beating->first.world.factors ? beat_fibre(device, beating, done, error) : TELA_OK;
+}
+
 extern "C" {
-HEART_LOOPS(TELA_IN_PRECISION(heart_single_kernels_cuda, heart_double_kernels_cuda), beat_fibre)
+HEART_LOOPS(TELA_IN_PRECISION(heart_single_kernels_cuda, heart_double_kernels_cuda), beat)
 }

@@ -33,6 +33,9 @@ static const double evaluator_slowness = 1.85;
  * to about twice the card's cache is quicker. */
 static const double further_bytes = 10, card_cache_bytes = 130e6, cached_share = 0.77;
 
+/* What a relay takes, on the same scale: from a sheet and a slab on an H200. */
+static const double relayed_share = 0.41, reach_share = 0.31;
+
 static bool is_double(const heart_case *heart)
 {
     return heart->scheme.precision == HEART_DOUBLE;
@@ -275,7 +278,11 @@ tela_status heart_effort_of(const tela_config *config, heart_effort *effort, tel
         TELA_TRY(add_diffusion(heart, effort, error));
     const double misses =
         fmin(fmax(log2(effort->held[TELA_ON_GPU] / card_cache_bytes) / 1.4, 0), 1);
-    effort->moved[TELA_ON_GPU] *= cached_share + (1 - cached_share) * misses;
+    const double share = cached_share + (1 - cached_share) * misses;
+    effort->moved[TELA_ON_GPU] *= share;
+    if (!heart_suits_relay(heart)) return TELA_OK;
+    effort->held[TELA_ON_GPU] += voxels_of(heart) * 2 * sizeof(heart_baton);
+    effort->relay_saves = 1 - (relayed_share + reach_share * heart_relay_reach(heart)) / share;
     return TELA_OK;
 }
 

@@ -8,7 +8,8 @@
 /* In bytes, of all the cells. */
 typedef struct {
     double moved[TELA_PLACES], held[TELA_PLACES];
-    double replicated; /* of those held */
+    double replicated;  /* of those held */
+    double relay_saves; /* a share of those that a GPU moves */
 } heart_effort;
 
 tela_status heart_effort_of(const tela_config *config, heart_effort *effort, tela_error *error);

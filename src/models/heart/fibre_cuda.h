@@ -143,16 +143,15 @@ static int in_whole_warps(const tela_cells *cells)
 static tela_status beat_fibre(const tela_device *device, const heart_beating *beating, bool *done,
                               tela_error *error)
 {
-    const tela_cells *node = beating->node, *atrium = beating->atrium;
+    const tela_cells *node = beating->kinds[0], *atrium = beating->kinds[1];
     const int threads = in_whole_warps(node) + in_whole_warps(atrium);
     *done = threads <= FIBRE_THREADS && beating->first.world.rounds <= MOST_ROUNDS &&
             node->job.kernel == (tela_any_function *)zhang_san_rush_larsen &&
             node->job.batches.gaps.count == 0 &&
             (!atrium || atrium->job.kernel == (tela_any_function *)hilgemann_noble_rush_larsen);
     if (!*done) return TELA_OK;
-    fibre_job job = {beating->first, beating->steps, node->job.batches.count, node->job.batches};
-    job.node.fault = (unsigned long long *)beating->first.world.fault;
-    job.node.clock = (const long long *)beating->first.world.clock;
+    fibre_job job = {beating->first, beating->steps, node->job.batches.count,
+                     heart_batches_in(&beating->first.world, node)};
     memcpy(&job.node_numbers, node->stepper.constants, NODE(constants) * sizeof(tela_real));
     if (atrium) {
         job.atrium = atrium->job.batches;

@@ -14,20 +14,20 @@
     LOOP(view, heart_viewing, 16384, heart_view)
 /* clang-format on */
 
-/* A stretch of the fibre's steps, with no stimulus. */
+/* A stretch of steps with no stimulus. */
 typedef struct {
     heart_spreading first;
-    int steps;
-    const tela_cells *node, *atrium; /* the second may be NULL */
+    int steps, substeps;
+    const tela_cells *kinds[2]; /* the second may be NULL */
 } heart_beating;
 
 typedef struct {
     const tela_built_kernel *built; /* the steps of the built-in cells */
     TELA_KERNEL(diffuse, heart_spreading);
     TELA_KERNEL(relax_fibre, heart_spreading);
-    /* Takes the whole stretch at once if it can, and sets *done if so. Only on a GPU. */
-    tela_status (*beat_fibre)(const tela_device *device, const heart_beating *job, bool *done,
-                              tela_error *error);
+    /* Takes the whole stretch in one launch if it can, and sets *done if so. Only on a GPU. */
+    tela_status (*beat)(const tela_device *device, const heart_beating *job, bool *done,
+                        tela_error *error);
     HEART_EACH_LOOP(TELA_LOOP_MEMBER, TELA_LOOP_MEMBER)
 } heart_kernels;
 
@@ -36,10 +36,10 @@ TELA_DECLARE_KERNELS(heart_kernels, heart_double_kernels);
 
 /* Defines the table `name`, from the including file's own loops and from built_in_steps.h. */
 #define HEART_BUILT_KERNEL(step, digest) {digest, (tela_any_function *)(step)},
-#define HEART_LOOPS(name, beat_fibre)                                                  \
+#define HEART_LOOPS(name, beat)                                                        \
     HEART_EACH_LOOP(TELA_LOOP, TELA_REDUCTION)                                         \
     static const tela_built_kernel built[] = {HEART_EACH_STEP(HEART_BUILT_KERNEL){0}}; \
-    const heart_kernels name = {built, diffuse, relax_fibre, beat_fibre,               \
+    const heart_kernels name = {built, diffuse, relax_fibre, beat,                     \
                                 HEART_EACH_LOOP(TELA_LOOP_NAME, TELA_LOOP_NAME)};
 
 #endif

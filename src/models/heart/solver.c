@@ -4,10 +4,30 @@
 #include <stdlib.h>
 
 #include "core/clock.h"
+#include "models/heart/built_in.h"
+#include "models/heart/case_parts.h"
 #include "models/heart/state.h"
 #include "scenario/scenario.h"
 
 static const char *const label = "the heart's cells";
+
+double heart_relay_reach(const heart_case *heart)
+{
+    const double layer = heart->size[2] > 1   ? (double)heart->size[0] * heart->size[1]
+                         : heart->size[1] > 1 ? heart->size[0]
+                                              : 1;
+    return layer * heart->scheme.substeps / 16384; /* a seventh of the cells that an H200 holds */
+}
+
+bool heart_suits_relay(const heart_case *heart)
+{
+    if (heart->shape != HEART_BOX || heart->kind_count != 1) return false;
+    const heart_reading *cell =
+        &heart->systems->readings[heart->anatomy->zones[heart->kinds[0].source].reading];
+    return !cell->file && cell->model == HEART_TEN_TUSSCHER &&
+           heart->scheme.method == HEART_RUSH_LARSEN && heart->scheme.precision != HEART_DOUBLE &&
+           heart_relay_reach(heart) <= 1;
+}
 
 double heart_lattice_bytes(const heart_case *heart)
 {

@@ -100,13 +100,13 @@ static tela_status launch(heart_state *state, int steps, tela_error *error)
         state->length == 0)
         return launch_each(state, steps, error);
     const heart_population *kinds = state->populations;
-    const heart_beating beating = {{state->world},
-                                   steps,
-                                   &kinds[0].cells,
-                                   state->heart->kind_count > 1 ? &kinds[1].cells : NULL};
+    const heart_beating beating = {
+        {state->world},
+        steps,
+        state->heart->scheme.substeps,
+        {&kinds[0].cells, state->heart->kind_count > 1 ? &kinds[1].cells : NULL}};
     bool done = false;
-    if (state->world.factors)
-        TELA_TRY(state->kernels->beat_fibre(state->device, &beating, &done, error));
+    TELA_TRY(state->kernels->beat(state->device, &beating, &done, error));
     return done ? TELA_OK : launch_as_one(state, steps, error);
 }
 

@@ -71,6 +71,17 @@ static tela_status send_weights(heart_state *state, const heart_survey *survey, 
     return status;
 }
 
+/* In a relay, whoever is read must read back. */
+static bool is_mutual(const heart_world *world)
+{
+    for (int k = 0; k < world->reach; k++) {
+        int back = 0;
+        while (back < world->reach && world->offsets[back] != -world->offsets[k]) back++;
+        if (back == world->reach) return false;
+    }
+    return true;
+}
+
 static tela_status make_buffers(heart_state *state, tela_error *error)
 {
     heart_world *world = &state->world;
@@ -86,6 +97,17 @@ static tela_status make_buffers(heart_state *state, tela_error *error)
             state->device, (void *)&state->buffers[i],
             (voxels_of(state) + 2 * (size_t)margin + HEART_OVERSHOOT) * real, label, error));
         *arrays[i] = (char *)state->buffers[i] + (size_t)margin * real;
+    }
+    const tela_device *device = state->device;
+    if (device->kind != TELA_DEVICE_CUDA || device->is_one_of_many || device->comm->ranks > 1 ||
+        !heart_suits_relay(state->heart) || !is_mutual(world))
+        return TELA_OK;
+    for (int i = 0; i < TELA_COUNT(world->batons); i++) {
+        void **buffer = &state->buffers[TELA_COUNT(arrays) + i];
+        TELA_TRY(tela_device_reserve(state->device, (void *)buffer,
+                                     (voxels_of(state) + 2 * (size_t)margin) * sizeof(heart_baton),
+                                     label, error));
+        world->batons[i] = (heart_baton *)*buffer + margin;
     }
     return TELA_OK;
 }

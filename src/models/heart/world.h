@@ -29,12 +29,19 @@ typedef struct {
     double times[HEART_FIRINGS]; /* in a ring */
 } heart_firings;
 
+/* A voxel's voltage as its neighbours read it during a relay (relay_cuda.h). */
+typedef struct __attribute__((aligned(8))) {
+    float voltage;
+    int32_t turn;
+} heart_baton;
+
 typedef struct {
     tela_span held;
     void *voltages; /* after a step */
     void *stepped;  /* after its reaction */
     void *spares[2];
-    uint8_t *kinds; /* of this rank's own cells */
+    heart_baton *batons[2]; /* NULL unless the tissue suits a relay */
+    uint8_t *kinds;         /* of this rank's own cells */
 
     /* A sub-step of diffusion adds weights[k] (V_k - V), with V_k at offsets[k] from V. */
     int32_t *couplings; /* each voxel's row of the next */

@@ -84,6 +84,32 @@ def test_ranks_agree_on_the_fields(tela, mpi, device):
     np.testing.assert_equal(shared, alone)
 
 
+WIDE = """
+model: heart
+duration: 7 ms
+tissue: {shape: box, size: [60.3 mm, 50 mm], spacing: 0.1 mm}
+stimuli: [{duration: 2 ms, sphere: {centre: [30 mm, 20 mm], radius: 6 mm}}]
+probes: {inside: [30 mm, 20 mm], reached: [30 mm, 26.5 mm]}
+solver: {method: rush_larsen, dt: 0.02 ms, precision: single}
+output: {fields: end, include: [v, activation, apd90]}
+"""
+RELAYS = {
+    "plain": (),
+    "hole": ("regions=[{sphere: {centre: [37 mm, 20 mm], radius: 3 mm}, empty: true}]",),
+    "fibres": ("tissue.fibre=[1, 2, 0]", "tissue.conductivity.along=0.4mm^2/ms"),
+    "slab": ("tissue.size=[60.3 mm, 30 mm, 3 mm]", "tissue.spacing=0.3mm"),
+}
+
+
+@pytest.mark.parametrize("changes", RELAYS.values(), ids=RELAYS)
+def test_states_kept_on_a_gpus_chip_give_the_same_bits(tela, gpu, mpi, changes):
+    """One rank keeps them there, and two do not. There are more cells than a card holds at once."""
+    alone, shared = (tela.run(WIDE, *changes, device=gpu, ranks=ranks) for ranks in (None, 2))
+    assert alone.series["v_reached_mV"].max() > 0
+    assert_same_run(alone, shared)
+    np.testing.assert_equal(last_fields(alone), last_fields(shared))
+
+
 # ---- Kernels ----
 
 BUILT_IN = {
