@@ -188,7 +188,11 @@ TELA_RULE uint32_t tela_positive_bits(tela_floats values)
 
 TELA_RULE tela_floats tela_at_most(tela_floats values, float most)
 {
+#ifdef __CUDACC__
+    return fminf(values, most); /* one instruction, and the same unless `most` is 0 or NaN */
+#else
     return tela_floats_min(values, tela_floats_of(most));
+#endif
 }
 
 TELA_RULE tela_floats tela_at_least(tela_floats values, float least)

@@ -22,8 +22,8 @@ list(APPEND lung params.c simcov_config.c simcov_listing.c simcov_options.c simc
 list(APPEND lung panels.c pictures.c results.c)
 list(APPEND lung airway_tree.c airways.c anatomy.c cell_files.c cell_list.c cell_map.c foci.c grid.c
   lobes.c scan.c)
-list(APPEND lung accounts.c check.c columns.c epoch.c fields.c halos.c infect.c lesions.c load.c
-  model.c rates.c save.c scene.c start.c step.c tiling.c)
+list(APPEND lung accounts.c ahead.c check.c columns.c epoch.c fields.c halos.c infect.c lesions.c
+  load.c model.c rates.c save.c scene.c start.c step.c tiling.c)
 list(APPEND lung additions.c book.c)
 list(APPEND lung cost.c course.c forecast.c ground.c)
 list(TRANSFORM lung PREPEND lung/)

@@ -301,6 +301,7 @@ TELA_RULE void lung_inoculate(const lung_inoculum *job, int64_t index)
     lung_set_level(world, &tile, VIRIONS, (int)(site % LUNG_VOXELS), job->virions);
     tile.digest->total[VIRIONS] = 1e30F; /* unknown */
     tile.digest->stirred[VIRIONS] = true;
+    lung_note_reached(world, (int32_t)(site / LUNG_VOXELS));
 }
 
 #endif

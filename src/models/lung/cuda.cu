@@ -75,18 +75,18 @@ static __device__ void shed_on_rim(const lung_world *world, const lung_open_tile
             lung_shed_on_rim(world, tile, (int)row, lane);
 }
 
-/* A thread for each row, and then one for each T cell. */
+/* A thread for each T cell, in whole warps, and then one for each row. */
 template <bool RULED>
 static __global__ void __launch_bounds__(CELL_BLOCK, RULED ? 1 : 12)
-    step_cells(TELA_ARGUMENT lung_world world)
+    step_cells(TELA_ARGUMENT lung_world world, int64_t bidding_warps)
 {
     tela_await_turn();
-    const int64_t index = tela_thread() / LUNG_ROWS;
-    if (index >= world.awake_count) {
-        const int64_t t_cell = tela_thread() - (int64_t)world.awake_count * LUNG_ROWS;
-        if (t_cell >= world.t_cell_count) return;
-        lung_bid(&world, t_cell);
-        const int64_t target = world.targets[t_cell];
+    const int64_t index = tela_thread() / LUNG_ROWS - bidding_warps;
+    if (index >= world.awake_count) return;
+    if (index < 0) {
+        if (tela_thread() >= world.t_cell_count) return;
+        lung_bid(&world, tela_thread());
+        const int64_t target = world.targets[tela_thread()];
         if (target != LUNG_GONE)
             *tela_chain_of(&world.bids, target) = 0; /* any that it may enter */
         return;
@@ -137,13 +137,14 @@ static __global__ void __launch_bounds__(SPREAD_BLOCK, DIMENSIONS == 2 ? 5 : 2)
     __syncthreads();
 
     if (tela_thread() < world.t_cell_count) lung_settle(&world, tela_thread(), TELA_SHARED);
-    /* Every other step goes backwards, and starts with the tiles that are still in the cache. */
-    const int64_t warp = tela_thread() / TELA_WARP, turn = warp / SUBSTANCES,
-                  index = world.rng.step % 2 ? world.awake_count - 1 - turn : turn;
-    if (turn < world.awake_count && warp % SUBSTANCES == VIRIONS)
-        spread_tile<DIMENSIONS, VIRIONS>(&world, world.awake[index], &sums);
-    else if (turn < world.awake_count)
-        spread_tile<DIMENSIONS, CHEMOKINE>(&world, world.awake[index], &sums);
+    /* One substance follows the other, since the code for both would not fit a cache. Every other
+     * step goes backwards, and starts with the tiles that are still in one. */
+    const int64_t warp = tela_thread() / TELA_WARP, tiles = world.awake_count,
+                  turn = world.rng.step % 2 ? SUBSTANCES * tiles - 1 - warp : warp;
+    if (turn >= 0 && turn < tiles)
+        spread_tile<DIMENSIONS, VIRIONS>(&world, world.awake[turn], &sums);
+    else if (turn >= tiles && turn < SUBSTANCES * tiles)
+        spread_tile<DIMENSIONS, CHEMOKINE>(&world, world.awake[turn - tiles], &sums);
 
     __syncthreads();
     if (threadIdx.x < WORDS && words[threadIdx.x] != 0)
@@ -164,9 +165,10 @@ static tela_status bind(const tela_device *device, const lung_world *world, tela
 
 static tela_status tend(const tela_device *device, const lung_world *world, tela_error *error)
 {
-    const int64_t tiles = world->awake_count, t_cells = world->t_cell_count;
+    const int64_t bidding_warps = ((int64_t)world->t_cell_count + TELA_WARP - 1) / TELA_WARP;
     const auto tend_all = world->added ? step_cells<true> : step_cells<false>;
-    TELA_LAUNCH_IN(CELL_BLOCK, device, tend_all, tiles * LUNG_ROWS + t_cells, *world);
+    TELA_LAUNCH_IN(CELL_BLOCK, device, tend_all, (bidding_warps + world->awake_count) * TELA_WARP,
+                   *world, bidding_warps);
     return TELA_OK;
 }
 

@@ -69,9 +69,11 @@ static tela_status run_lesions(lung_state *lung, int64_t steps, tela_error *erro
     TELA_TRY(lung_split_lesions(lesions, &lung->tiling, error));
     for (bool finished = false; !finished;) {
         for (int i = 0; i < lesions->count; i++) {
+            lung_world *part = &lesions->each.at[i].world;
             lung_renew_tiles(&lesions->each.at[i], &lung->world);
-            TELA_TRY(lung_make_room(lung, &lesions->each.at[i].world, steps,
-                                    most_blood_in_epoch(lung), error));
+            TELA_TRY(lung_make_room(
+                lung, part, lung_most_arrivals(lung, part, steps, most_blood_in_epoch(lung)),
+                error));
         }
         tela_parallel(lung->device, run_lesion, &apart, lesions->count, 1);
         finished = true;

@@ -74,14 +74,14 @@ tela_status lung_read_field(void *state, int field, tela_box box, int64_t stride
 
 tela_status lung_extent(void *state, tela_box *box, tela_error *error)
 {
-    (void)error;
     const lung_state *lung = state;
     const int *size = lung->anatomy.size;
     const tela_span all = {.to = {size[0], size[1], size[2]}};
+    tela_span reached;
+    TELA_TRY(lung_find_reached(&lung->tiling, &reached, error));
     /* Cells that are not everywhere are worth seeing whole. */
-    *box = tela_span_box(lung->anatomy.map ? all
-                                           : tela_span_hull(lung->tiling.reached,
-                                                            tela_signals_dosed(lung->signals)));
+    *box = tela_span_box(
+        lung->anatomy.map ? all : tela_span_hull(reached, tela_signals_dosed(lung->signals)));
     return TELA_OK;
 }
 

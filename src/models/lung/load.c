@@ -105,7 +105,7 @@ static tela_status take_reached(lung_state *lung, const tela_span *spans, int64_
             if (spans[i].to[axis] <= spans[i].from[axis] ||
                 spans[i].to[axis] > lung->world.size[axis])
                 return tela_fail(error, TELA_BAD_INPUT, "the saved lung reaches beyond its grid");
-        lung->tiling.reached = tela_span_hull(lung->tiling.reached, spans[i]);
+        lung->tiling.reached_before = tela_span_hull(lung->tiling.reached_before, spans[i]);
     }
     return TELA_OK;
 }
@@ -131,7 +131,7 @@ static tela_status take_stock(lung_state *lung, lung_tally *stock, tela_error *e
 {
     lung_world *world = &lung->world;
     TELA_TRY(lung_publish_tiles(&lung->tiling, error));
-    TELA_TRY(lung_make_room(lung, world, 0, 0, error));
+    TELA_TRY(lung_make_room(lung, world, lung_most_arrivals(lung, world, 0, 0), error));
     TELA_TRY(tela_device_zero(lung->device, world->tally, sizeof *stock, error));
     TELA_TRY(lung->kernels->take_stock(lung->device, world, lung->tiling.published, error));
     TELA_TRY(tela_device_fetch(lung->device, stock, world->tally, sizeof *stock, error));

@@ -48,10 +48,11 @@ static tela_status pack(const void *state, int table, int64_t first, int64_t par
 tela_status lung_save(void *state, tela_sink sink, tela_error *error)
 {
     const lung_state *lung = state;
-    const tela_span *reached = &lung->tiling.reached;
+    tela_span reached;
+    TELA_TRY(lung_find_reached(&lung->tiling, &reached, error));
     TELA_TRY(sink.put(sink.context, TABLE_BLOOD, &lung->blood, 1, error));
-    if (tela_span_points(reached) > 0)
-        TELA_TRY(sink.put(sink.context, TABLE_REACHED, reached, 1, error));
+    if (tela_span_points(&reached) > 0)
+        TELA_TRY(sink.put(sink.context, TABLE_REACHED, &reached, 1, error));
     for (int table = TABLE_LEVELS; table <= TABLE_T_CELLS; table++) {
         const int64_t parts = table == TABLE_T_CELLS ? lung->world.t_cell_count
                                                      : (int64_t)lung->tiling.published * LUNG_ROWS;

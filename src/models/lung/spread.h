@@ -64,6 +64,7 @@ TELA_RULE void lung_finish_spread(const lung_world *world, lung_awake_tile awake
 {
     if (total > 0 || lung_holds_any(before, substance)) faces |= FACE_INSIDE;
     if (substance == VIRIONS && before->infected > 0) faces |= EVERY_FACE | FACE_INSIDE;
+    if (faces && !before->faces[substance]) lung_note_reached(world, awake.slot);
     lung_digest *digest = &world->digests[awake.berth];
     digest->total[substance] = total;
     digest->stirred[substance] = false;

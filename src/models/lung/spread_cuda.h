@@ -130,27 +130,25 @@ template <int DIMENSIONS>
 static __device__ void diffuse_band(const lung_world *world, const lung_tile *place,
                                     const holding &tile, const patch &blocks, patch *own)
 {
-    float across[QUAD], along[LUNG_BAND];
+    if (!place->on_edge) {
+        const float share = lung_inner_share(tile.rule, DIMENSIONS);
 #pragma unroll
-    for (int i = 0; i < QUAD; i++) across[i] = lung_inner_share(tile.rule, DIMENSIONS);
-#pragma unroll
-    for (int j = 0; j < LUNG_BAND; j++) along[j] = 1;
-    if (place->on_edge) {
-        const int lane = (int)(threadIdx.x % TELA_WARP);
-        const float column =
-            lung_share_across(tile.rule, lung_block_width(place->corner.x + lane, world->size[0]));
-        const float row = lung_share_along(world, DIMENSIONS, place->corner, lane);
-#pragma unroll
-        for (int i = 0; i < QUAD; i++) across[i] = __shfl_sync(TELA_WHOLE_WARP, column, tile.x + i);
-#pragma unroll
-        for (int j = 0; j < LUNG_BAND; j++)
-            along[j] = __shfl_sync(TELA_WHOLE_WARP, row, tile.band * LUNG_BAND + j);
+        for (int n = 0; n < LUNG_BAND * QUAD; n++) {
+            float &level = own->rows[n / QUAD].at[n % QUAD];
+            level = lung_diffused(tile.rule, level, share, blocks.rows[n / QUAD].at[n % QUAD]);
+        }
+        return;
     }
+    const int lane = (int)(threadIdx.x % TELA_WARP);
+    const float column =
+        lung_share_across(tile.rule, lung_block_width(place->corner.x + lane, world->size[0]));
+    const float row = lung_share_along(world, DIMENSIONS, place->corner, lane);
 #pragma unroll
     for (int n = 0; n < LUNG_BAND * QUAD; n++) {
+        const float share = __shfl_sync(TELA_WHOLE_WARP, column, tile.x + n % QUAD) *
+                            __shfl_sync(TELA_WHOLE_WARP, row, tile.band * LUNG_BAND + n / QUAD);
         float &level = own->rows[n / QUAD].at[n % QUAD];
-        level = lung_diffused(tile.rule, level, across[n % QUAD] * along[n / QUAD],
-                              blocks.rows[n / QUAD].at[n % QUAD]);
+        level = lung_diffused(tile.rule, level, share, blocks.rows[n / QUAD].at[n % QUAD]);
     }
 }
 
@@ -181,6 +179,19 @@ static __device__ uint32_t store_band(const holding &tile, const patch &own, flo
         if (first || last)
             ((quad *)(rim + (first ? RIM_WEST : RIM_EAST) + tile.band * LUNG_BAND))[n] = ends[n];
     return faces;
+}
+
+/* The faces of a sheet's tile that what this thread holds may reach in LUNG_LEAD steps. */
+static __device__ uint32_t faces_in_reach(const holding &tile, const patch &own)
+{
+    static_assert(LUNG_LEAD <= (int)LUNG_BAND, "only the outer bands are in reach");
+    float most = 0;
+#pragma unroll
+    for (int n = 0; n < LUNG_BAND * QUAD; n++) most = fmaxf(most, own.rows[n / QUAD].at[n % QUAD]);
+    const uint32_t faces =
+        (tile.x < LUNG_LEAD) * FACE_WEST | (tile.x + QUAD > TELA_WORD - LUNG_LEAD) * FACE_EAST |
+        (tile.band == 0) * FACE_SOUTH | (tile.band == LUNG_BANDS - 1) * FACE_NORTH;
+    return most > 0 ? faces : 0;
 }
 
 static __device__ float sum_tile(const patch &own)
@@ -246,6 +257,7 @@ static __device__ void spread_tile(const lung_world *world, lung_awake_tile awak
     uint32_t faces = store_band<DIMENSIONS>(
         tile, own, tile.levels || total > 0 ? berth->levels[SUBSTANCE] : NULL,
         lung_rim(berth, DIMENSIONS, SUBSTANCE, world->rng.step + 1));
+    if (DIMENSIONS == 2 && world->looks_ahead) faces |= faces_in_reach(tile, own);
     faces = tela_warp_or(faces);
     const int signalled = SUBSTANCE == CHEMOKINE ? count_signalled(tile, own, sick) : 0;
     if (lane != 0) return;

@@ -21,9 +21,11 @@ tela_status lung_create(const tela_context *context, void **state, tela_error *e
     world->rng.seed = (uint64_t)config->seed;
     world->dimensions = lung->anatomy.dimensions;
     memcpy(world->size, lung->anatomy.size, sizeof world->size);
-    const size_t tallies = 2; /* the second is for guests */
-    TELA_TRY(tela_device_reserve(device, &world->tally, tallies * sizeof(lung_tally), "the counts",
-                                 error));
+    world->looks_ahead = device->kind == TELA_DEVICE_CUDA && world->dimensions == 2 &&
+                         device->comm->ranks == 1 && lung_blood_lags(&lung->anatomy);
+    /* One for each step of a lead. On ranks, the second is for guests. */
+    TELA_TRY(tela_device_reserve(device, &world->tally, LUNG_LEAD * sizeof(lung_tally),
+                                 "the counts", error));
     TELA_TRY(lung_name_columns(config, lung->series, error));
     return tela_probes_create(device, config->probes.count * FIELDS, &lung->probes, error);
 }
@@ -33,6 +35,7 @@ tela_status lung_start_afresh(lung_state *lung, tela_error *error)
     lung_free_tiling(&lung->tiling);
     lung->tiling = (lung_tiling){lung->device,    lung->kernels, &lung->anatomy,
                                  lung->partition, &lung->world,  lung_yield_bytes(lung->params)};
+    lung->has_looked_ahead = false;
     lung->living = lung->world.t_cell_count = 0;
     lung->requests.count = lung->infections.count = lung->sites.count = 0;
     TELA_TRY(lung_start_tiling(&lung->tiling, error));

@@ -23,6 +23,7 @@ typedef struct {
     int64_t steps;
     lung_blood blood;
     int64_t next_focus;
+    bool has_looked_ahead;            /* in the last step */
     int64_t living;                   /* T cells in the world's list */
     int64_t tile_steps, t_cell_steps; /* this rank's awake tiles and T cells, summed over steps */
     double coefficient_steps;         /* likewise, its share of the signals' */
@@ -98,7 +99,9 @@ enum {
 tela_status lung_advance(void *state, int64_t steps, int64_t *done, tela_error *error);
 void lung_set_rules(const lung_state *lung, lung_world *world, int64_t step, lung_blood blood);
 /* For `steps` steps in which the awake tiles stay the same, and the blood holds at most `blood`. */
-tela_status lung_make_room(const lung_state *lung, lung_world *world, int64_t steps, double blood,
+double lung_most_arrivals(const lung_state *lung, const lung_world *world, int64_t steps,
+                          double blood);
+tela_status lung_make_room(const lung_state *lung, lung_world *world, double arrivals,
                            tela_error *error);
 tela_status lung_run_phases(const lung_kernels *kernels, const tela_device *device,
                             const lung_world *world, tela_error *error);
@@ -121,6 +124,10 @@ tela_status lung_step_signals(lung_state *lung, tela_error *error);
 /* epoch.c */
 tela_status lung_lesions_pay(lung_state *lung, bool *pays, tela_error *error);
 tela_status lung_step_apart(lung_state *lung, int64_t steps, tela_error *error);
+
+/* ahead.c */
+/* Up to `most` steps of one epoch, with no foci, after one that looked ahead. */
+tela_status lung_step_ahead(lung_state *lung, int64_t most, tela_error *error);
 
 /* infect.c */
 tela_status lung_act(void *state, const tela_event *event, tela_error *error);

@@ -45,8 +45,9 @@ static tela_status arrange_tiles(lung_state *lung, tela_error *error)
 {
     const bool everywhere = lung->params->chemokine.floor == 0;
     if (lung->steps % LUNG_EPOCH == 0 && lung->steps > 0) {
-        /* It costs the host a look at every tile, which a GPU with very many would wait for. */
-        const int64_t epochs = 1 + lung->tiling.awake->count / 16384;
+        /* It costs the host a look at every tile, which a GPU would wait for. */
+        const int64_t cheap = lung->device->kind == TELA_DEVICE_CUDA ? 512 : 16384,
+                      epochs = 1 + tela_min((int)(lung->tiling.awake->count / cheap), 15);
         if (!everywhere && lung->steps / LUNG_EPOCH % epochs == 0)
             TELA_TRY(lung_rest_tiles(&lung->tiling, error));
         TELA_TRY(sort_t_cells(lung, error));
@@ -57,16 +58,25 @@ static tela_status arrange_tiles(lung_state *lung, tela_error *error)
 
 /* ---- The step ---- */
 
-tela_status lung_make_room(const lung_state *lung, lung_world *world, int64_t steps, double blood,
+static int64_t tiles_of(const lung_state *lung, const lung_world *world)
+{
+    const lung_roster *awake = lung->tiling.awake;
+    return world->awake_count + awake[LUNG_BORDER].count + awake[LUNG_GUEST].count;
+}
+
+double lung_most_arrivals(const lung_state *lung, const lung_world *world, int64_t steps,
+                          double blood)
+{
+    const double voxels = LUNG_VOXELS * (double)tiles_of(lung, world);
+    return tela_ample((double)steps * fmin(1, blood / lung->anatomy.lung_voxels) * voxels);
+}
+
+tela_status lung_make_room(const lung_state *lung, lung_world *world, double arrivals,
                            tela_error *error)
 {
     const char *label = "the T cells";
     tela_device *device = lung->device;
-    const lung_roster *awake = lung->tiling.awake;
-    const int64_t tiles = world->awake_count + awake[LUNG_BORDER].count + awake[LUNG_GUEST].count;
-    const double tries =
-        (double)steps * fmin(1, blood / lung->anatomy.lung_voxels) * LUNG_VOXELS * (double)tiles;
-    const double room = world->t_cell_count + tela_ample(tries);
+    const double room = world->t_cell_count + arrivals;
     if (room > INT32_MAX)
         return tela_fail(error, TELA_NO_MEMORY, "cannot hold %s T cells on one device",
                          tela_count_label(room).text);
@@ -77,8 +87,8 @@ tela_status lung_make_room(const lung_state *lung, lung_world *world, int64_t st
     TELA_TRY(tela_device_reserve(device, &world->targets, count * sizeof(int64_t), label, error));
     TELA_TRY(tela_device_reserve(device, &world->bids.contestants, count * sizeof(tela_contestant),
                                  label, error));
-    return tela_device_reserve(device, &world->requests,
-                               (count + SUBSTANCES * (size_t)tiles) * sizeof(lung_request),
+    const size_t requests = count + SUBSTANCES * (size_t)tiles_of(lung, world);
+    return tela_device_reserve(device, &world->requests, requests * sizeof(lung_request),
                                "the tiles", error);
 }
 
@@ -153,7 +163,8 @@ static tela_status step_together(lung_state *lung, tela_error *error)
     lung_world *world = &lung->world;
     const lung_blood blood = lung_turn_over(lung, lung->blood, lung->steps);
     lung_set_rules(lung, world, lung->steps, blood);
-    TELA_TRY(lung_make_room(lung, world, 1, (double)blood.count, error));
+    TELA_TRY(lung_make_room(lung, world, lung_most_arrivals(lung, world, 1, (double)blood.count),
+                            error));
 
     lung_tally tally;
     TELA_TRY(tela_device_zero(lung->device, world->tally, sizeof tally, error));
@@ -202,7 +213,13 @@ static tela_status take_steps(lung_state *lung, int64_t steps, int64_t *together
         *together = apart ? 0 : unheard;
     }
     const bool posted = lung->tiling.near_others;
-    TELA_TRY(apart ? lung_step_apart(lung, unheard, error) : step_together(lung, error));
+    if (apart)
+        TELA_TRY(lung_step_apart(lung, unheard, error));
+    else if (unheard > 1 && lung->has_looked_ahead && lung->sites.count == 0)
+        TELA_TRY(lung_step_ahead(lung, unheard, error));
+    else
+        TELA_TRY(step_together(lung, error));
+    lung->has_looked_ahead = lung->world.looks_ahead;
     if (shared && lung->steps < last) return TELA_OK;
     if (shared && !posted) TELA_TRY(tela_mail_post(lung->device, error));
     TELA_TRY(lung_settle_accounts(lung, error));

@@ -207,7 +207,8 @@ TELA_RULE void lung_climb(const lung_world *world, int64_t index)
 }
 
 /* Bids for the target if it is free, and else makes the T cell's own site its target. A T cell that
- * may enter a tile needs that tile's neighbours in the next step. */
+ * may enter a tile needs that tile's neighbours in the next step. Those of its own tile will do for
+ * many steps in a sheet. */
 TELA_RULE void lung_bid(const lung_world *world, int64_t index)
 {
     const int64_t site = world->t_cells[index].site, target = world->targets[index];
@@ -216,9 +217,10 @@ TELA_RULE void lung_bid(const lung_world *world, int64_t index)
     const uint32_t bit = tela_site_bit(target) & ~tela_held(word);
     tela_bid(word, bit);
     world->targets[index] = site + ((target - site) & -(int64_t)(bit != 0));
-    if ((site ^ target) >> LUNG_VOXEL_BITS &&
-        lung_tile_of(world, target)->present != LUNG_EVERY_WAY)
-        lung_ask(world, (int32_t)(target >> LUNG_VOXEL_BITS), 0);
+    const int64_t from = world->looks_ahead ? site : target;
+    if ((world->looks_ahead || (site ^ target) >> LUNG_VOXEL_BITS) &&
+        lung_tile_of(world, from)->present != LUNG_EVERY_WAY)
+        lung_ask(world, (int32_t)(from >> LUNG_VOXEL_BITS), 0);
 }
 
 TELA_RULE void lung_settle(const lung_world *world, int64_t index, tela_access access)

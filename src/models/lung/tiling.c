@@ -139,10 +139,7 @@ tela_status lung_wake(lung_tiling *tiling, int32_t slot, tela_error *error)
     lung_awake_tile awake = {.id = tiling->tiles.at[slot].id, .slot = slot};
     TELA_TRY(take_berth(tiling, &awake.berth, error));
     TELA_TRY(surround(tiling, slot, error));
-    const lung_tile *tile = &tiling->tiles.at[slot];
-    TELA_TRY(TELA_APPEND(&tiling->awake[tile->role], awake, label, error));
-    if (tile->role != LUNG_GUEST)
-        tiling->reached = tela_span_hull(tiling->reached, lung_tile_span(tiling->world, tile));
+    TELA_TRY(TELA_APPEND(&tiling->awake[tiling->tiles.at[slot].role], awake, label, error));
     return tell_neighbours(tiling, slot, awake.berth, error);
 }
 
@@ -152,6 +149,8 @@ tela_status lung_start_tiling(lung_tiling *tiling, tela_error *error)
     int32_t empty = 0;
     TELA_TRY(TELA_APPEND(&tiling->tiles, none, label, error));
     TELA_TRY(TELA_APPEND(&tiling->changed, 0, label, error));
+    TELA_TRY(tela_device_reserve(tiling->device, &tiling->world->reached, sizeof(tela_bounds),
+                                 label, error));
     return take_berth(tiling, &empty, error);
 }
 
@@ -333,6 +332,15 @@ tela_status lung_publish_tiles(lung_tiling *tiling, tela_error *error)
     return TELA_OK;
 }
 
+tela_status lung_find_reached(const lung_tiling *tiling, tela_span *reached, tela_error *error)
+{
+    tela_bounds since;
+    TELA_TRY(
+        tela_device_fetch(tiling->device, &since, tiling->world->reached, sizeof since, error));
+    *reached = tela_span_hull(tiling->reached_before, tela_bounds_span(&since));
+    return TELA_OK;
+}
+
 lung_world lung_world_of(const lung_tiling *tiling, int role)
 {
     lung_world part = *tiling->world;
@@ -347,7 +355,7 @@ void lung_free_tiling(lung_tiling *tiling)
     if (!world) return;
     void *const arrays[] = {&world->tiles,       &world->epithelia,      &world->bids.sites,
                             &world->bids.chains, (void *)&world->chunks, &world->digests,
-                            &world->yields,      &tiling->device_edits};
+                            &world->yields,      &world->reached,        &tiling->device_edits};
     for (int i = 0; i < TELA_COUNT(arrays); i++) tela_device_release(tiling->device, arrays[i]);
     for (int64_t i = 0; i < tiling->chunks.count; i++)
         tela_device_release(tiling->device, (void *)&tiling->chunks.at[i]);

@@ -114,6 +114,9 @@ typedef struct {
     uint32_t wake;
 } lung_request;
 
+/* The most steps that a GPU takes without its host (ahead.c). */
+enum { LUNG_LEAD = 8 };
+
 /* Of a step. */
 typedef struct {
     int64_t change[CELL_STATES];
@@ -154,8 +157,10 @@ typedef struct {
     int64_t *targets;           /* the site that each wants in this step */
     int32_t t_cell_count, room; /* not counting this step's arrivals; and with them, at most */
 
+    tela_bounds *reached; /* the tiles that have held any substance */
     lung_request *requests;
     lung_tally *tally;
+    bool looks_ahead; /* it asks for the tiles of the next LUNG_LEAD steps, and not of one */
 
     const struct lung_additions *added; /* see cues.h; NULL if the scenario has none */
 } lung_world;
@@ -240,6 +245,15 @@ TELA_RULE tela_span lung_tile_span(const lung_world *world, const lung_tile *til
          tela_min(from.y + (1 << lung_y_bits(world->dimensions)), world->size[1]),
          tela_min(from.z + (1 << lung_z_bits(world->dimensions)), world->size[2])}};
     return span;
+}
+
+TELA_RULE void lung_note_reached(const lung_world *world, int32_t slot)
+{
+    const tela_span span = lung_tile_span(world, &world->tiles[slot]);
+    for (int axis = 0; axis < 3; axis++) {
+        tela_raise(&world->reached->below[axis], TELA_FAR - span.from[axis]);
+        tela_raise(&world->reached->to[axis], span.to[axis]);
+    }
 }
 
 /* ---- Cells ---- */

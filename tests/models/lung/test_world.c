@@ -131,6 +131,26 @@ static void a_gpu_gives_the_same_bits(void **unused)
     for (int world = 0; world < 4 * WORLDS; world++) assert_same_run(world, on_gpu);
 }
 
+/* With no floor the virus spreads a voxel in every step, which is as far as tiles are asked for. */
+static void a_gpu_that_steps_ahead_gives_the_same_bits(void **unused)
+{
+    (void)unused;
+    tela_device_close(open_or_skip(&on_gpu));
+    const char *const worlds[] = {LESIONS,
+                                  LESIONS "virus.floor: 0\nt_cells.follow_gradient: true\n"};
+    for (int world = 0; world < TELA_COUNT(worlds); world++) {
+        tela_sim *usual = create_from(worlds[world], on_cpu),
+                 *ahead = create_from(worlds[world], on_gpu);
+        for (int steps = 13; tela_sim_steps_left(usual) > 0; steps += 29) {
+            assert_ok(tela_sim_step(usual, steps, &error));
+            assert_ok(tela_sim_step(ahead, steps, &error));
+            assert_same_state(usual, ahead);
+        }
+        tela_sim_destroy(usual);
+        tela_sim_destroy(ahead);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +159,7 @@ int main(void)
         cmocka_unit_test(threads_and_vectors_change_nothing),
         ON_EACH_DEVICE(stepping_lesions_apart_changes_nothing),
         cmocka_unit_test(a_gpu_gives_the_same_bits),
+        cmocka_unit_test(a_gpu_that_steps_ahead_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
