@@ -5,10 +5,11 @@ extern "C" {
 }
 
 /* A warp's records mostly share a few keys, so one thread counts for all that share its own. */
-static __global__ void rank_records(tela_sorting job, int32_t *ranks)
+static __global__ void rank_records(tela_sorting job, int32_t *ranks, int32_t *placed)
 {
     tela_await_turn();
     const int64_t i = tela_thread();
+    if (i == 0) *placed = 0;
     const int32_t key = i < job.count ? job.keys[i] : (int32_t)TELA_DROP;
     const unsigned alike = __match_any_sync(TELA_WHOLE_WARP, key);
     if (key == TELA_DROP) return;
@@ -37,10 +38,9 @@ tela_status tela_cuda_sort_into_buckets(tela_device *device, const tela_sorting 
                                         int32_t *scratch, tela_error *error)
 {
     int32_t *placed = scratch, *ranks = scratch + 1;
-    TELA_TRY(tela_device_zero(device, placed, sizeof *placed, error));
     TELA_TRY(
         tela_device_zero(device, job->buckets, job->bucket_count * sizeof(tela_bucket), error));
-    TELA_LAUNCH(device, rank_records, job->count, *job, ranks);
+    TELA_LAUNCH(device, rank_records, max(job->count, 1), *job, ranks, placed);
     TELA_LAUNCH(device, lay_out_buckets, job->bucket_count, *job, placed);
     TELA_LAUNCH(device, place_records, job->count, *job, ranks);
     return TELA_OK;

@@ -337,7 +337,7 @@ static void settle_plain(const wound_auction *auction, const tela_block *block)
             tela_read_on(bid);
             __builtin_prefetch(tela_sites_at(&bids, wound_plain_origin(*bid) + ahead), 1);
             contest.waiting[count] = *bid;
-            count += wound_settle_plain(&bids, *bid, TELA_ALONE);
+            count += wound_settle_plain(&bids, *bid);
             if (count == TELA_BATCH) count = enter_waiting(world, &contest, count);
         }
     }

@@ -95,10 +95,10 @@ TELA_RULE void wound_add_hopeful(const wound_world *world, wound_cell cell, tela
 
 /* ---- Settling. Each of the first two returns whether the cell must enter a contest. ---- */
 
-TELA_RULE bool wound_settle_plain(const tela_bids *bids, uint64_t bid, tela_access access)
+TELA_RULE bool wound_settle_plain(const tela_bids *bids, uint64_t bid)
 {
     return tela_settle_move(bids, wound_plain_origin(bid), wound_plain_target(bid), TELA_PLAIN,
-                            access);
+                            TELA_ALONE);
 }
 
 /* A cell that stays leaves its site and takes it again, which costs less than telling it apart,

@@ -120,6 +120,19 @@ TELA_RULE void wound_close_damage(const wound_rules *rules, wound_open_row *row)
                              << n;
 }
 
+/* Few patches are built on, so a CPU cannot guess which ledgers a later row of the layer needs. */
+TELA_RULE void wound_fetch_ledgers(const wound_world *world, int64_t index)
+{
+#ifdef __CUDACC__
+    (void)world, (void)index;
+#else
+    const int64_t later = index + 4;
+    if (later / TELA_TILE != index / TELA_TILE) return;
+    TELA_EACH_BIT(n, world->rows[later].visited >> ROW_BUILT)
+        __builtin_prefetch(&world->ledgers[later * TELA_TILE + n], 1);
+#endif
+}
+
 TELA_RULE void wound_step_row(const wound_world *world, int64_t index, wound_patch_census *census)
 {
     const bool lytic =
@@ -128,6 +141,7 @@ TELA_RULE void wound_step_row(const wound_world *world, int64_t index, wound_pat
     wound_open_row row = wound_open(world, index);
     if (!wound_inside(&world->plan, row.start)) return;
 
+    wound_fetch_ledgers(world, index);
     wound_age_clots(&row);
     wound_clear_fragments(world, &row);
     wound_rebuild(&world->rules, &row);
