@@ -1,6 +1,7 @@
-"""Times the flow model on a vessel with its real walls and openings, beside lbmpy on a full box.
+"""Times the flow model on a vessel with its real walls and openings.
 
-lbmpy is timed if the Python that LBMPY_PYTHON names, or else this one, has version 1.3 of it.
+For cases.py it also times lbmpy on a full box, if the Python that LBMPY_PYTHON names, or else this
+one, has version 1.3 of it.
 """
 
 import os

@@ -1,7 +1,6 @@
-"""Times the heart model on tissue in motion, beside Myokit on a strand of the same cells.
+"""Times the heart model on tissue in motion, and for cases.py Myokit on a strand of the same cells.
 
-Myokit is timed if this Python has it. Other work only ever slows a CPU, so the quickest of several
-runs is given there.
+Other work only ever slows a CPU, so the quickest of several runs is given there.
 """
 
 import csv

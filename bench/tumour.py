@@ -1,4 +1,4 @@
-"""Times the tumour model to 1.5 million cells, and its contact search beside SciPy's k-d tree."""
+"""Times the tumour model to 1.5 million cells and its contact search, and for cases.py SciPy's."""
 
 import subprocess
 import time

@@ -124,20 +124,31 @@ static inline __device__ uint32_t tela_warp_or(uint32_t bits)
 #endif
 }
 
-/* The next place in a list that ends at `*count`, for each thread that `wants` one. Every thread of
- * the block must call it, and one speaks for all: updates to one address queue up. */
-static inline __device__ int64_t tela_claim(int64_t *count, bool wants)
-{
-    __shared__ int claims;
-    __shared__ int64_t first;
-    if (threadIdx.x == 0) claims = 0;
-    __syncthreads();
-    const int rank = wants ? atomicAdd(&claims, 1) : 0;
-    __syncthreads();
-    if (threadIdx.x == 0 && claims > 0)
-        first = (int64_t)atomicAdd((unsigned long long *)count, (unsigned long long)claims);
-    __syncthreads();
-    return wants ? first + rank : -1;
-}
+/* In shared memory, where threads note a few items at their own pace. The block then takes room for
+ * all of them in a list of the device's at once, since updates to one count queue up. Every thread
+ * must open it and close it. */
+template <typename item, int ROOM> struct tela_queue {
+    item items[ROOM];
+    int count;
+    int64_t first; /* of its places in the list */
+
+    __device__ void open()
+    {
+        __syncthreads();
+        if (threadIdx.x == 0) count = 0;
+        __syncthreads();
+    }
+    __device__ void note(item one)
+    {
+        items[atomicAdd(&count, 1)] = one;
+    }
+    __device__ void close(int64_t *listed)
+    {
+        __syncthreads();
+        if (threadIdx.x == 0 && count > 0)
+            first = (int64_t)atomicAdd((unsigned long long *)listed, (unsigned long long)count);
+        __syncthreads();
+    }
+};
 
 #endif

@@ -49,6 +49,20 @@ typedef struct {
     void *context;
 } tela_sink;
 
+/* Gathers single records into batches for a sink. It starts as {sink}. */
+typedef struct {
+    tela_sink sink;
+    int table;
+    int64_t count;
+    char *records;
+} tela_outbox;
+
+tela_status tela_outbox_post(tela_outbox *box, int table, const void *record, size_t bytes,
+                             tela_error *error);
+
+/* Takes the status so far, and if all is well puts what is left. Either way it frees the box. */
+tela_status tela_outbox_close(tela_outbox *box, tela_status status, tela_error *error);
+
 /* Puts all its records into a sink. It can do so only once. */
 typedef struct {
     tela_status (*pour)(void *context, tela_sink sink, tela_error *error);

@@ -89,21 +89,22 @@ static const tela_member members[] = {{TELA_MEMBER(dense_record, at, INT32)},
                                       {0}};
 const tela_table tela_dense_tables[] = {{"values", sizeof(dense_record), members}, {0}};
 
-tela_status tela_dense_save(void *state, tela_sink sink, tela_error *error)
+static tela_status post_values(const tela_dense *dense, tela_outbox *box, tela_error *error)
 {
-    const tela_dense *dense = state;
-    dense_record batch[1024];
-    int count = 0;
     const float *value = dense->now;
     for (int field = 0; field < dense->fields; field++)
         for (int64_t i = 0; i < dense->points; i++, value++) {
             if (*value == 0) continue;
-            batch[count++] = (dense_record){tela_span_point(&dense->span, i), field, *value};
-            if (count < TELA_COUNT(batch)) continue;
-            TELA_TRY(sink.put(sink.context, 0, batch, count, error));
-            count = 0;
+            const dense_record record = {tela_span_point(&dense->span, i), field, *value};
+            TELA_TRY(tela_outbox_post(box, 0, &record, sizeof record, error));
         }
-    return count > 0 ? sink.put(sink.context, 0, batch, count, error) : TELA_OK;
+    return TELA_OK;
+}
+
+tela_status tela_dense_save(void *state, tela_sink sink, tela_error *error)
+{
+    tela_outbox box = {sink};
+    return tela_outbox_close(&box, post_values(state, &box, error), error);
 }
 
 /* The engine has checked that each lies in the lattice. */

@@ -37,7 +37,7 @@ tela_status tela_gather_spheres(tela_sim *sim, tela_choice choice, tela_sights *
     *spheres = (tela_sights){choice.fields};
     collection kept = {spheres};
     TELA_TRY(tela_sim_pour_spheres(sim, choice, (tela_sink){keep, &kept}, error));
-    tela_sort_sights(spheres);
+    tela_sort_sights(sim->setup.device, spheres);
     return TELA_OK;
 }
 

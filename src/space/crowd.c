@@ -89,32 +89,52 @@ static void sort_few(char *first, const char *end, size_t bytes)
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): it goes at most eight deep */
-static void sort_from(char *first, char *end, size_t bytes, int shift)
+/* Some records, in piles by one byte of their ids. */
+typedef struct {
+    char *starts[DIGITS + 1];
+    size_t bytes;
+    int shift;
+} piles;
+
+static void deal(char *first, const char *end, piles *dealt)
 {
-    if (end - first <= FEW * (ptrdiff_t)bytes) {
-        sort_few(first, end, bytes);
-        return;
-    }
+    const size_t bytes = dealt->bytes;
+    const int shift = dealt->shift;
     size_t sizes[DIGITS] = {0};
     for (const char *at = first; at < end; at += bytes) sizes[id_at(at) >> shift & 0xff] += bytes;
     char *next[DIGITS];
+    dealt->starts[0] = first;
     for (int digit = 0; digit < DIGITS; digit++)
-        next[digit] = digit > 0 ? next[digit - 1] + sizes[digit - 1] : first;
-    for (uint64_t digit = 0; digit < DIGITS; first += sizes[digit++]) {
-        while (next[digit] < first + sizes[digit]) {
+        dealt->starts[digit + 1] = (next[digit] = dealt->starts[digit]) + sizes[digit];
+    for (uint64_t digit = 0; digit < DIGITS; digit++)
+        while (next[digit] < dealt->starts[digit + 1]) {
             const uint64_t home = id_at(next[digit]) >> shift & 0xff;
             if (home != digit) swap(next[digit], next[home], bytes);
             next[home] += bytes;
             __builtin_prefetch(next[home]);
         }
-        if (shift > 0) sort_from(first, first + sizes[digit], bytes, shift - 8);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): it goes at most eight deep */
+static void sort_piles(const void *job, int64_t begin, int64_t end)
+{
+    const piles *dealt = job;
+    for (int64_t digit = begin; dealt->shift > 0 && digit < end; digit++) {
+        char *first = dealt->starts[digit], *last = dealt->starts[digit + 1];
+        if (last - first <= FEW * (ptrdiff_t)dealt->bytes) {
+            sort_few(first, last, dealt->bytes);
+            continue;
+        }
+        piles finer = {.bytes = dealt->bytes, .shift = dealt->shift - 8};
+        deal(first, last, &finer);
+        sort_piles(&finer, 0, DIGITS);
     }
 }
 
-void tela_sort_sights(const tela_sights *sights)
+void tela_sort_sights(const tela_device *device, const tela_sights *sights)
 {
     if (sights->count < 2) return;
-    sort_from(sights->records, (char *)tela_sight_at(sights, sights->count),
-              (size_t)tela_sight_bytes(sights->fields), 56);
+    piles dealt = {.bytes = (size_t)tela_sight_bytes(sights->fields), .shift = 56};
+    deal(sights->records, (char *)tela_sight_at(sights, sights->count), &dealt);
+    tela_parallel(device, sort_piles, &dealt, DIGITS, sights->count < 65536 ? DIGITS : 1);
 }

@@ -28,6 +28,6 @@ tela_status tela_crowd_pour(const tela_crowd *crowd, const tela_frame *frame, te
                             tela_sink sink, tela_error *error);
 
 /* Puts sights in the host's memory in the order of their ids. It needs no more memory. */
-void tela_sort_sights(const tela_sights *sights);
+void tela_sort_sights(const tela_device *device, const tela_sights *sights);
 
 #endif

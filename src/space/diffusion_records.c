@@ -3,7 +3,7 @@
 
 #include "space/diffusion_state.h"
 
-enum { BATCH_RUNS = TELA_BATCH_BYTES / sizeof(tela_coefficient_run), FETCH_BYTES = 1 << 20 };
+enum { FETCH_BYTES = 1 << 20 };
 
 const tela_member tela_coefficient_run_members[] = {
     {TELA_MEMBER(tela_coefficient_run, at, INT32)},
@@ -46,20 +46,10 @@ tela_status tela_diffusion_visit(tela_diffusion *diffusion, int g, tela_span spa
 /* Runs on their way to a sink. */
 typedef struct {
     const tela_diffusion *diffusion;
-    tela_sink sink;
+    tela_outbox box;
     int table;
     uint32_t chemicals; /* a bit for each that is wanted of the patch at hand */
-    tela_coefficient_run *runs;
-    int count;
 } batch;
-
-static tela_status flush(batch *out, tela_error *error)
-{
-    const int count = out->count;
-    out->count = 0;
-    return count > 0 ? out->sink.put(out->sink.context, out->table, out->runs, count, error)
-                     : TELA_OK;
-}
 
 /* `values` is the chemical's first in a row of the patch. What the patch lacks is zero. */
 static tela_status put_row(batch *out, int chemical, const tela_grid_patch *patch, tela_point first,
@@ -71,18 +61,17 @@ static tela_status put_row(batch *out, int chemical, const tela_grid_patch *patc
     for (int r = 0, start = plan->part.own.from[0]; r < plan->run_ends.count;
          start = plan->run_ends.at[r++]) {
         const int end = tela_min(plan->run_ends.at[r], patch->held.to[0]);
-        tela_coefficient_run *run = &out->runs[out->count];
-        *run = (tela_coefficient_run){{tela_axis_centre(&plan->axes[0], start), y, z},
-                                      {start, first.y, first.z},
-                                      plan->spacing,
-                                      (uint16_t)chemical,
-                                      (uint16_t)(plan->run_ends.at[r] - start)};
+        tela_coefficient_run run = {{tela_axis_centre(&plan->axes[0], start), y, z},
+                                    {start, first.y, first.z},
+                                    plan->spacing,
+                                    (uint16_t)chemical,
+                                    (uint16_t)(plan->run_ends.at[r] - start)};
         bool any = false;
         for (int x = tela_max(start, first.x); x < end; x++) {
-            run->values[x - start] = values[(int64_t)(x - first.x) * patch->stride];
-            any |= run->values[x - start] != 0;
+            run.values[x - start] = values[(int64_t)(x - first.x) * patch->stride];
+            any |= run.values[x - start] != 0;
         }
-        if (any && ++out->count == BATCH_RUNS) TELA_TRY(flush(out, error));
+        if (any) TELA_TRY(tela_outbox_post(&out->box, out->table, &run, sizeof run, error));
     }
     return TELA_OK;
 }
@@ -101,33 +90,19 @@ static tela_status put_patch(void *context, const tela_grid_patch *patch, tela_e
     return TELA_OK;
 }
 
-static tela_status open_batch(batch *out, tela_error *error)
-{
-    out->runs = malloc(BATCH_RUNS * sizeof *out->runs);
-    return out->runs ? TELA_OK : tela_out_of_memory(error, "the chemicals' records");
-}
-
-static tela_status close_batch(batch *out, tela_status status, tela_error *error)
-{
-    if (status == TELA_OK) status = flush(out, error);
-    free(out->runs);
-    return status;
-}
-
 tela_status tela_diffusion_save_patch(const tela_diffusion *diffusion, int chemical,
                                       const tela_grid_patch *patch, tela_sink sink,
                                       tela_error *error)
 {
-    batch out = {diffusion, sink, .chemicals = 1U << chemical};
-    TELA_TRY(open_batch(&out, error));
-    return close_batch(&out, put_patch(&out, patch, error), error);
+    batch out = {diffusion, {sink}, .chemicals = 1U << chemical};
+    return tela_outbox_close(&out.box, put_patch(&out, patch, error), error);
 }
 
 tela_status tela_diffusion_save_some(tela_diffusion *diffusion, uint32_t chemicals, tela_sink sink,
                                      int table, tela_error *error)
 {
-    batch out = {diffusion, sink, table};
-    tela_status status = open_batch(&out, error);
+    batch out = {diffusion, {sink}, table};
+    tela_status status = TELA_OK;
     for (int g = 0; g < diffusion->chemicals.grid_count && status == TELA_OK; g++) {
         out.chemicals = 0;
         for (int c = 0; c < diffusion->layout.chemical_count; c++)
@@ -137,7 +112,7 @@ tela_status tela_diffusion_save_some(tela_diffusion *diffusion, uint32_t chemica
         if (out.chemicals != 0)
             status = tela_diffusion_visit(diffusion, g, span, put_patch, &out, error);
     }
-    return close_batch(&out, status, error);
+    return tela_outbox_close(&out.box, status, error);
 }
 
 tela_status tela_diffusion_save(tela_diffusion *diffusion, tela_sink sink, int table,

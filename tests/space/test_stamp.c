@@ -83,7 +83,8 @@ static void sights_are_sorted_with_their_values(void **unused)
 {
     (void)unused;
     static const uint64_t masks[] = {UINT64_MAX, 0xfffff, 3};
-    const tela_sights sights = {1U << 4, 20000, calloc(20000, (size_t)tela_sight_bytes(1U << 4))};
+    tela_device *device = open_or_skip(&on_cpu);
+    const tela_sights sights = {1U << 4, 70000, calloc(70000, (size_t)tela_sight_bytes(1U << 4))};
     require(sights.records, "no memory");
     for (int m = 0; m < TELA_COUNT(masks); m++) {
         for (int64_t i = 0; i < sights.count; i++) {
@@ -91,7 +92,7 @@ static void sights_are_sorted_with_their_values(void **unused)
             memcpy(tela_sight_at(&sights, i)->id, &id, sizeof id);
             *tela_sight_value(&sights, i, 4) = (float)i;
         }
-        tela_sort_sights(&sights);
+        tela_sort_sights(device, &sights);
         uint64_t last = 0, sum = 0;
         for (int64_t i = 0; i < sights.count; i++) {
             const uint64_t id = tela_sight_id(tela_sight_at(&sights, i)),
@@ -101,6 +102,7 @@ static void sights_are_sorted_with_their_values(void **unused)
         }
         assert_int_equal(sum, sights.count * (sights.count - 1) / 2);
     }
+    tela_device_close(device);
     free(sights.records);
 }
 

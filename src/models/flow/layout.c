@@ -248,16 +248,15 @@ static void order_by_tiles(flow_packs packs, const flow_directory *directory, te
 static void order_packs(flow_state *flow)
 {
     const flow_layout *layout = &flow->layout;
-    const bool on_gpu = flow->device->kind == TELA_DEVICE_CUDA;
-    const int64_t count = layout->own.count,
-                  chunks = on_gpu ? 1 : flow_chunks_for(TELA_DEVICE_CPU, (double)count);
-    for (int64_t chunk = 0; count > 0 && chunk < chunks; chunk++) {
-        const int64_t first = count * chunk / chunks;
-        order_by_tiles((flow_packs){.at = layout->own.at + first,
-                                    .count = count * (chunk + 1) / chunks - first},
-                       &layout->directory,
-                       on_gpu ? (tela_point){8, 1, 2} : (tela_point){FLOW_PAGE, 8, 32});
+    const int32_t *chunks = flow->shuttle.chunks;
+    if (flow->device->kind == TELA_DEVICE_CUDA) {
+        order_by_tiles(layout->own, &layout->directory, (tela_point){8, 1, 2});
+        return;
     }
+    for (int n = 0; n < flow->shuttle.chunk_count; n++)
+        order_by_tiles(
+            (flow_packs){.at = layout->own.at + chunks[n], .count = chunks[n + 1] - chunks[n]},
+            &layout->directory, (tela_point){FLOW_PAGE, 8, 32});
 }
 
 tela_status flow_lay_out(flow_state *flow, tela_error *error)
@@ -275,6 +274,7 @@ tela_status flow_lay_out(flow_state *flow, tela_error *error)
         if (tela_span_holds(&own, placed->place))
             TELA_TRY(TELA_APPEND(&layout->own, *placed, label, error));
     }
+    flow->shuttle = flow_shuttle_for(flow->device->kind, layout->own.count);
     order_packs(flow);
     const size_t bytes = (size_t)layout->pages * FLOW_PAGE * sizeof *layout->owned;
     layout->owned = malloc(bytes);

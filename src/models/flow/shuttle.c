@@ -13,6 +13,14 @@ int flow_chunks_for(tela_device_kind kind, double packs)
     return packs < 20000 ? 1 : 4;
 }
 
+flow_shuttle flow_shuttle_for(tela_device_kind kind, int64_t packs)
+{
+    flow_shuttle shuttle = {.chunk_count = packs > 0 ? flow_chunks_for(kind, (double)packs) : 0};
+    for (int chunk = 1; chunk <= shuttle.chunk_count; chunk++)
+        shuttle.chunks[chunk] = (int32_t)(packs * chunk / shuttle.chunk_count);
+    return shuttle;
+}
+
 /* The pages that some packs read. They include those that they write. */
 static tela_segment reach_of(flow_form form, const flow_placed_pack *first,
                              const flow_placed_pack *end)
@@ -28,16 +36,12 @@ static tela_segment reach_of(flow_form form, const flow_placed_pack *first,
 }
 
 /* No chunk may write where it, or one that comes after it either way, has yet to read. */
-static void plan_shuttle(flow_state *flow)
+static void plan_shift(flow_state *flow)
 {
     flow_shuttle *shuttle = &flow->shuttle;
     const flow_packs *own = &flow->layout.own;
     tela_segment reaches[FLOW_MOST_CHUNKS];
-    *shuttle = (flow_shuttle){
-        .chunk_count =
-            own->count > 0 ? flow_chunks_for(flow->device->kind, (double)own->count) : 0};
     for (int chunk = 0; chunk < shuttle->chunk_count; chunk++) {
-        shuttle->chunks[chunk + 1] = (int32_t)(own->count * (chunk + 1) / shuttle->chunk_count);
         reaches[chunk] = reach_of(flow->world.form, own->at + shuttle->chunks[chunk],
                                   own->at + shuttle->chunks[chunk + 1]);
         for (int before = 0; before <= chunk; before++)
@@ -84,7 +88,7 @@ tela_status flow_make_room(flow_state *flow, tela_error *error)
 {
     flow_world *world = &flow->world;
     flow_layout *layout = &flow->layout;
-    plan_shuttle(flow);
+    plan_shift(flow);
     TELA_TRY(send_packs(flow, error));
     free(layout->near.at);
     free(layout->own.at);

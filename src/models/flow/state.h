@@ -165,6 +165,7 @@ tela_status flow_weigh_span(const tela_voxels *voxels, tela_span own, tela_loads
 
 /* shuttle.c */
 int flow_chunks_for(tela_device_kind kind, double packs);
+flow_shuttle flow_shuttle_for(tela_device_kind kind, int64_t packs); /* with only its chunks */
 void *flow_state_when(const flow_state *flow, bool is_down);
 
 /* viscosity.c */

@@ -76,33 +76,12 @@ tela_status heart_mirrors_close(const heart_state *state, heart_mirrors *mirrors
 
 /* ---- Saving ---- */
 
-/* Gathers records of one table at a time. */
-typedef struct {
-    tela_sink sink;
-    int table;
-    int64_t count;
-    char *records;
-} outbox;
-
-static tela_status flush(outbox *box, tela_error *error)
+static tela_status post(tela_outbox *box, int table, const void *record, tela_error *error)
 {
-    const int64_t count = box->count;
-    box->count = 0;
-    return count > 0 ? box->sink.put(box->sink.context, box->table, box->records, count, error)
-                     : TELA_OK;
+    return tela_outbox_post(box, table, record, heart_tables[table].record_bytes, error);
 }
 
-static tela_status post(outbox *box, int table, const void *record, tela_error *error)
-{
-    const size_t bytes = heart_tables[table].record_bytes;
-    if (table != box->table || (size_t)(box->count + 1) * bytes > TELA_BATCH_BYTES)
-        TELA_TRY(flush(box, error));
-    box->table = table;
-    memcpy(box->records + (size_t)box->count++ * bytes, record, bytes);
-    return TELA_OK;
-}
-
-static tela_status save_shared(const heart_state *state, outbox *box, tela_error *error)
+static tela_status save_shared(const heart_state *state, tela_outbox *box, tela_error *error)
 {
     for (int i = 0; i < state->heart->probe_count; i++) {
         const heart_probe *probe = &state->probes[i];
@@ -124,7 +103,7 @@ static tela_status save_shared(const heart_state *state, outbox *box, tela_error
 }
 
 static tela_status save_cell(const heart_state *state, const heart_mirrors *mirrors, int kind,
-                             int64_t cell, outbox *box, tela_error *error)
+                             int64_t cell, tela_outbox *box, tela_error *error)
 {
     const heart_population *population = &state->populations[kind];
     const bool is_double = state->is_double;
@@ -151,7 +130,7 @@ static tela_status save_cell(const heart_state *state, const heart_mirrors *mirr
 }
 
 static tela_status save_kind(const heart_state *state, const heart_mirrors *mirrors, int kind,
-                             outbox *box, tela_error *error)
+                             tela_outbox *box, tela_error *error)
 {
     const heart_places *places = &state->populations[kind].places;
     const heart_firings *firings = mirrors->firings.host;
@@ -174,14 +153,12 @@ tela_status heart_save(void *made, tela_sink sink, tela_error *error)
 {
     const heart_state *state = made;
     heart_mirrors mirrors = {0};
-    outbox box = {sink, .records = malloc(TELA_BATCH_BYTES)};
-    tela_status status = box.records ? heart_mirrors_open(state, &mirrors, error)
-                                     : tela_out_of_memory(error, "the records");
+    tela_outbox box = {sink};
+    tela_status status = heart_mirrors_open(state, &mirrors, error);
     if (status == TELA_OK && state->partition->rank == 0) status = save_shared(state, &box, error);
     for (int kind = 0; status == TELA_OK && kind < state->heart->kind_count; kind++)
         status = save_kind(state, &mirrors, kind, &box, error);
-    if (status == TELA_OK) status = flush(&box, error);
-    free(box.records);
+    status = tela_outbox_close(&box, status, error);
     return heart_mirrors_close(state, &mirrors, false, status, error);
 }
 

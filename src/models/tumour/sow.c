@@ -4,21 +4,10 @@
 
 #include "models/tumour/case.h"
 
-enum { BATCH = TELA_BATCH_BYTES / sizeof(tumour_cell) };
-
 typedef struct {
     const tela_config *config;
-    tela_sink sink;
-    tumour_cell *batch;
-    int count;
+    tela_outbox box;
 } sower;
-
-static tela_status flush(sower *to, tela_error *error)
-{
-    const int count = to->count;
-    to->count = 0;
-    return count > 0 ? to->sink.put(to->sink.context, 0, to->batch, count, error) : TELA_OK;
-}
 
 /* Completes a cell that has its place, size and age. */
 static tela_status sow_cell(sower *to, tumour_cell cell, int64_t number, tela_error *error)
@@ -31,8 +20,7 @@ static tela_status sow_cell(sower *to, tumour_cell cell, int64_t number, tela_er
     cell.id = tumour_founder_id(number);
     cell.levels = (tela_quad){{(float)medium->oxygen, (float)medium->glucose,
                                (float)medium->glutamine, (float)medium->lactate}};
-    to->batch[to->count++] = cell;
-    return to->count == BATCH ? flush(to, error) : TELA_OK;
+    return tela_outbox_post(&to->box, 0, &cell, sizeof cell, error);
 }
 
 int tumour_founder_clone(const tela_config *config, int64_t number)
@@ -121,14 +109,11 @@ static tela_status sow_all(sower *to, const tumour_case *given, tela_error *erro
     if (!given->listed) TELA_TRY(sow_packing(to, given->cell_count, error));
     for (int64_t row = 0; given->listed && row < given->cell_count; row++)
         TELA_TRY(sow_cell(to, given->listed[row], row, error));
-    return flush(to, error);
+    return TELA_OK;
 }
 
 tela_status tumour_sow(const tela_config *config, tela_sink sink, tela_error *error)
 {
-    sower to = {config, sink, malloc(BATCH * sizeof(tumour_cell))};
-    if (!to.batch) return tela_out_of_memory(error, "the first cells");
-    const tela_status status = sow_all(&to, tumour_case_of(config), error);
-    free(to.batch);
-    return status;
+    sower to = {config, {sink}};
+    return tela_outbox_close(&to.box, sow_all(&to, tumour_case_of(config), error), error);
 }

@@ -6,31 +6,6 @@ extern "C" {
 #include "models/wound/kernels.h"
 }
 
-/* Threads note a few items here at their own pace. The block then takes room for all of them in a
- * list of the device's at once, since updates to one count queue up. */
-template <typename item, int ROOM> struct queue {
-    item items[ROOM];
-    int count;
-    int64_t first;
-
-    __device__ void open()
-    {
-        __syncthreads();
-        if (threadIdx.x == 0) count = 0;
-        __syncthreads();
-    }
-    __device__ void note(item one)
-    {
-        items[atomicAdd(&count, 1)] = one;
-    }
-    __device__ void close(int64_t *listed)
-    {
-        __syncthreads();
-        if (threadIdx.x == 0 && count > 0) first = tela_add(listed, count, TELA_SHARED);
-        __syncthreads();
-    }
-};
-
 /* The sites are somewhat larger than the cache. So the loops over them go to and fro, and each
  * starts with what the last has left there. */
 static __device__ int64_t block_from_the_end(void)
@@ -48,7 +23,7 @@ static __global__ void bid_plain(TELA_ARGUMENT wound_world world)
     __shared__ uint16_t cells[TELA_BLOCK * TELA_WORD]; /* as 32 thread + bit */
     __shared__ tela_point starts[TELA_BLOCK];
     enum { AT_ONCE = 4 * TELA_BLOCK };
-    __shared__ queue<uint64_t, AT_ONCE> bids;
+    __shared__ tela_queue<uint64_t, AT_ONCE> bids;
     __shared__ int count;
     if (threadIdx.x == 0) count = 0;
     __syncthreads();
@@ -101,10 +76,14 @@ static __global__ void bid_quiet(TELA_ARGUMENT wound_world world, bool inner)
     }
     tela_contribute(&world.tally->clashes, clashes);
     if (!__syncthreads_or(is_alert)) return;
+    __shared__ tela_queue<int32_t, TELA_BLOCK> alert;
     for (int active = 0; active < 2; active++) {
-        const int64_t place = tela_claim(&world.tally->alert[inner][active],
-                                         is_alert && wound_is_active(cell) == active);
-        if (place >= 0) world.keys[active ? world.cell_count - 1 - place : place] = (int32_t)i;
+        alert.open();
+        if (is_alert && wound_is_active(cell) == active) alert.note((int32_t)i);
+        alert.close(&world.tally->alert[inner][active]);
+        if (threadIdx.x >= alert.count) continue;
+        const int64_t place = alert.first + threadIdx.x;
+        world.keys[active ? world.cell_count - 1 - place : place] = alert.items[threadIdx.x];
     }
 }
 
@@ -206,7 +185,7 @@ template <tela_holder HOLDER>
 static __global__ void settle_bids(TELA_ARGUMENT wound_world world, int64_t count)
 {
     tela_await_turn();
-    __shared__ queue<uint16_t, BIDS_EACH * TELA_BLOCK> contested;
+    __shared__ tela_queue<uint16_t, BIDS_EACH * TELA_BLOCK> contested;
     const int64_t first = block_from_the_end() * (BIDS_EACH * TELA_BLOCK);
     contested.open();
 #pragma unroll
