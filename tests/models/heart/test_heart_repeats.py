@@ -89,7 +89,7 @@ model: heart
 duration: 7 ms
 tissue: {shape: box, size: [60.3 mm, 50 mm], spacing: 0.1 mm}
 stimuli: [{duration: 2 ms, sphere: {centre: [30 mm, 20 mm], radius: 6 mm}}]
-probes: {inside: [30 mm, 20 mm], reached: [30 mm, 26.5 mm]}
+probes: {reached: [30 mm, 26.5 mm]}
 solver: {method: rush_larsen, dt: 0.02 ms, precision: single}
 output: {fields: end, include: [v, activation, apd90]}
 """
@@ -97,7 +97,11 @@ RELAYS = {
     "plain": (),
     "hole": ("regions=[{sphere: {centre: [37 mm, 20 mm], radius: 3 mm}, empty: true}]",),
     "fibres": ("tissue.fibre=[1, 2, 0]", "tissue.conductivity.along=0.4mm^2/ms"),
-    "slab": ("tissue.size=[60.3 mm, 30 mm, 3 mm]", "tissue.spacing=0.3mm"),
+    "slab": (
+        "tissue={shape: box, size: [12.1 mm, 8 mm, 14 mm], spacing: 0.2 mm}",
+        "stimuli=[{duration: 2 ms, sphere: {centre: [6 mm, 4 mm, 7 mm], radius: 2 mm}}]",
+        "probes={reached: [8.6 mm, 4 mm, 7 mm]}",
+    ),
 }
 
 
