@@ -41,7 +41,8 @@ WOUND_STEP = Work(2 * (0.5 * 154e6 + 16 * 2.7e6), 100 * 14.9e6)
 LUNG_VOXEL_STEP = Work(16, 26)
 LUNG_VOXEL_STEPS = {"paper": 1.6e11, "one-focus": 1e10}  # of awake tiles, roughly
 FLOW_NODE_STEP = Work(80, 215)
-HEART_CELL_STEP = Work(152, 520)
+# A GPU keeps the states for a dozen steps, fuses sums and has its own exp and log.
+HEART_CELL_STEP = {"cpu": Work(152, 520), "cuda": Work(12, 330)}
 TUMOUR_CELL_STEP = Work(4000, 8000)
 CONTACTS_CELL = Work(400, 800)
 
@@ -96,7 +97,7 @@ def time_heart(device: Device) -> Result:
             brief = launch("run", example_file("heart/niederer"), *flags, *UNTUNED_FLAGS)[0]
             beside, theirs = f"{UNTUNED}, on a slab", heart.speed_of(brief)
     figure = f"{speed:.3g} cell-steps a second"
-    return Result(figure, 1 / speed, HEART_CELL_STEP, beside, speed / theirs)
+    return Result(figure, 1 / speed, HEART_CELL_STEP[device.kind], beside, speed / theirs)
 
 
 def time_tumour(device: Device) -> Result:
