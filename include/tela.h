@@ -55,8 +55,8 @@ typedef struct {
      * same calls with the same arguments, and a failure on one is a failure on all. Only rank 0
      * gives warnings, reads fields and writes files. MPI needs at least MPI_THREAD_FUNNELED. */
     const void *communicator;
-    /* Others share its GPU, so it takes memory from the driver's pool and never waits for them. Not
-     * for a run with a viewer. */
+    /* Others share its GPU, so it takes memory from the driver's pool and never waits for them, and
+     * no kernel claims the whole card. Not for a run with a viewer. */
     bool is_one_of_many;
 } tela_options;
 

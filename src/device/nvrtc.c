@@ -8,7 +8,7 @@
 
 enum { OLDEST_MAJOR = 11, MOST_ARCHITECTURES = 256 };
 
-#define ROUNDING_OPTIONS "--ftz=true", "--prec-sqrt=false"
+#define ROUNDING_OPTIONS "--fmad=false", "--ftz=true", "--prec-sqrt=false"
 
 typedef struct nvrtc_program *program;
 

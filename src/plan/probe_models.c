@@ -106,7 +106,7 @@ tela_status probe_model(const tela_model *model, tela_options options, double bu
 {
     options.communicator = NULL;
     options.warn = NULL;
-    options.is_one_of_many = true;
+    options.is_one_of_many = true; /* a forecast says what a card to itself saves */
     const int place = options.device == TELA_DEVICE_CUDA ? TELA_ON_GPU : TELA_ON_CPU;
     timing small = {0}, large = {0}, alone = {0};
     trial_run run;

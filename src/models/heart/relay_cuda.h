@@ -159,7 +159,7 @@ static tela_status relay(const tela_device *device, const heart_beating *beating
     relay_job job = {*world, heart_batches_in(world, cells), beating->steps, beating->substeps};
     job.row_warps = max(1, (tela_span_length(&world->held, 0) + TELA_WARP / 2) / TELA_WARP);
     memcpy(&job.numbers, cells->stepper.constants, CELL(constants) * sizeof(float));
-    TELA_LAUNCH(device, clear_batons, job.cells.count, job);
+    TELA_LAUNCH(device, clear_batons, job.cells.count, job); /* while the host works out the rest */
 
     const void *kernel = NULL;
     HEART_WITH_REACH(world->reach, kernel = (const void *)relay_kernel<reach>)

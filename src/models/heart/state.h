@@ -74,7 +74,8 @@ typedef struct {
     const heart_kernels *kernels;
     bool is_double;
     heart_world world;
-    void *buffers[6];      /* the world's voltages and batons, with their margins */
+    void *buffers[4];      /* the world's voltages, with their margins */
+    heart_baton *batons;   /* likewise */
     int32_t first, length; /* the places from this rank's first voxel to its last */
     heart_census *counts;  /* on the device */
     int64_t *trace;        /* the bits of the world's */

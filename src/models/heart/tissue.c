@@ -71,6 +71,31 @@ static tela_status send_weights(heart_state *state, const heart_survey *survey, 
     return status;
 }
 
+/* Of an array of voltages, at each end. Batches then lie in whole lines of a cache. */
+static size_t margin_of(const heart_world *world)
+{
+    int margin = 1 << world->rounds;
+    for (int k = 0; k < world->reach; k++) margin = tela_max(margin, abs(world->offsets[k]));
+    return (size_t)(margin + TELA_BATCH - margin % TELA_BATCH);
+}
+
+static tela_status make_buffers(heart_state *state, tela_error *error)
+{
+    heart_world *world = &state->world;
+    const size_t real = tela_real_bytes(state->is_double);
+    const size_t margin = margin_of(world);
+    void **const arrays[] = {&world->voltages, &world->stepped, &world->spares[0],
+                             &world->spares[1]};
+    const int count = world->factors ? 4 : tela_min(4, 1 + state->heart->scheme.substeps);
+    for (int i = 0; i < count; i++) {
+        TELA_TRY(tela_device_reserve(state->device, (void *)&state->buffers[i],
+                                     (voxels_of(state) + 2 * margin + HEART_OVERSHOOT) * real,
+                                     label, error));
+        *arrays[i] = (char *)state->buffers[i] + margin * real;
+    }
+    return TELA_OK;
+}
+
 /* In a relay, whoever is read must read back. */
 static bool is_mutual(const heart_world *world)
 {
@@ -82,33 +107,20 @@ static bool is_mutual(const heart_world *world)
     return true;
 }
 
-static tela_status make_buffers(heart_state *state, tela_error *error)
+/* They only save time, so they come last, and only if as much again is left for the stimuli. */
+static tela_status make_batons(heart_state *state, tela_error *error)
 {
     heart_world *world = &state->world;
-    const size_t real = tela_real_bytes(state->is_double);
-    int margin = 1 << world->rounds;
-    for (int k = 0; k < world->reach; k++) margin = tela_max(margin, abs(world->offsets[k]));
-    margin += TELA_BATCH - margin % TELA_BATCH; /* so that batches lie in whole lines of a cache */
-    void **const arrays[] = {&world->voltages, &world->stepped, &world->spares[0],
-                             &world->spares[1]};
-    const int count = world->factors ? 4 : tela_min(4, 1 + state->heart->scheme.substeps);
-    for (int i = 0; i < count; i++) {
-        TELA_TRY(tela_device_reserve(
-            state->device, (void *)&state->buffers[i],
-            (voxels_of(state) + 2 * (size_t)margin + HEART_OVERSHOOT) * real, label, error));
-        *arrays[i] = (char *)state->buffers[i] + (size_t)margin * real;
-    }
-    const tela_device *device = state->device;
+    tela_device *device = state->device;
+    const size_t margin = margin_of(world), length = voxels_of(state) + 2 * margin,
+                 bytes = 2 * length * sizeof(heart_baton);
     if (device->kind != TELA_DEVICE_CUDA || device->is_one_of_many || device->comm->ranks > 1 ||
-        !heart_suits_relay(state->heart) || !is_mutual(world))
+        !heart_suits_relay(state->heart) || !is_mutual(world) ||
+        device->used_bytes + 2 * bytes > device->memory_limit)
         return TELA_OK;
-    for (int i = 0; i < TELA_COUNT(world->batons); i++) {
-        void **buffer = &state->buffers[TELA_COUNT(arrays) + i];
-        TELA_TRY(tela_device_reserve(state->device, (void *)buffer,
-                                     (voxels_of(state) + 2 * (size_t)margin) * sizeof(heart_baton),
-                                     label, error));
-        world->batons[i] = (heart_baton *)*buffer + margin;
-    }
+    TELA_TRY(tela_device_reserve(device, &state->batons, bytes, label, error));
+    world->batons[0] = state->batons + margin;
+    world->batons[1] = world->batons[0] + length;
     return TELA_OK;
 }
 
@@ -297,7 +309,8 @@ tela_status heart_build_tissue(heart_state *state, tela_error *error)
     if (status == TELA_OK) status = start_cells(state, &voltages, &trackers, error);
     tela_mirror_close(&voltages);
     tela_mirror_close(&trackers);
-    return status;
+    TELA_TRY(status);
+    return make_batons(state, error);
 }
 
 void heart_drop_tissue(heart_state *state)
@@ -306,7 +319,8 @@ void heart_drop_tissue(heart_state *state)
     void *const arrays[] = {&world->kinds,    &world->clock,   &world->couplings,
                             &world->weights,  &world->factors, &world->activations,
                             &world->trackers, &world->firings, &world->probe_places,
-                            &world->trace,    &state->counts,  &state->history_readings.on_device};
+                            &world->trace,    &state->counts,  &state->history_readings.on_device,
+                            &state->batons};
     for (int i = 0; i < TELA_COUNT(arrays); i++) tela_device_release(state->device, arrays[i]);
     for (int i = 0; i < TELA_COUNT(state->buffers); i++)
         tela_device_release(state->device, (void *)&state->buffers[i]);

@@ -41,6 +41,7 @@ tela_status lung_step_ahead(lung_state *lung, int64_t most, tela_error *error)
     TELA_TRY(launch_steps(lung, steps, shares, error));
     TELA_TRY(tela_device_fetch(lung->device, tallies, world->tally, (size_t)steps * sizeof *tallies,
                                error));
+    TELA_TRY(lung_fetch_requests(lung, &tallies[steps - 1], error));
     for (int n = 0; n < steps; n++) {
         world->room = world->t_cell_count + shares[n];
         TELA_TRY(lung_admit_arrivals(world, &tallies[n], error));
@@ -48,5 +49,5 @@ tela_status lung_step_ahead(lung_state *lung, int64_t most, tela_error *error)
         lung->tile_steps += world->awake_count;
         lung_pass_step(lung, &tallies[n]);
     }
-    return lung_fetch_requests(lung, &tallies[steps - 1], error);
+    return TELA_OK;
 }

@@ -105,7 +105,7 @@ static tela_status take_reached(lung_state *lung, const tela_span *spans, int64_
             if (spans[i].to[axis] <= spans[i].from[axis] ||
                 spans[i].to[axis] > lung->world.size[axis])
                 return tela_fail(error, TELA_BAD_INPUT, "the saved lung reaches beyond its grid");
-        lung->tiling.reached_before = tela_span_hull(lung->tiling.reached_before, spans[i]);
+        lung->tiling.reached = tela_span_hull(lung->tiling.reached, spans[i]);
     }
     return TELA_OK;
 }

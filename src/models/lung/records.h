@@ -17,7 +17,7 @@ enum {
     TABLES
 };
 
-/* A box that has been awake, for cropping snapshots. */
+/* A box that the infection has touched, for cropping snapshots. */
 typedef struct {
     int32_t at[3], to[3];
 } lung_reached_record;

@@ -55,9 +55,9 @@ TELA_RULE bool lung_holds_any(const lung_digest *digest, int substance)
     return digest->total[substance] > 0 || digest->stirred[substance];
 }
 
-/* Records a tile's new `total` and the `faces` that are not zero, and asks for any neighbour that
- * the next step needs. An infected cell may shed anywhere. A tile stays awake until both its rims
- * are zeros. */
+/* Records a tile's new `total` and the `faces` that its substance has reached, or soon may, and
+ * asks for the neighbours there. An infected cell may shed anywhere. A tile stays awake until both
+ * its rims are zeros. */
 TELA_RULE void lung_finish_spread(const lung_world *world, lung_awake_tile awake,
                                   const lung_digest *before, uint32_t neighbours_awake,
                                   int substance, float total, uint32_t faces)

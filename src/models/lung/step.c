@@ -1,6 +1,6 @@
 /* A step of the lung model, as the host sees it. The host keeps the blood and the list of tiles,
- * and waits for the device once a step. A step finds all its memory before it changes anything, so
- * one that finds none leaves the last one whole. */
+ * and waits for the device once a step, unless it can look ahead (ahead.c). A step finds all its
+ * memory before it changes anything, so one that finds none leaves the last one whole. */
 #include "device/mail.h"
 #include "models/lung/state.h"
 #include "space/buckets.h"

@@ -188,6 +188,7 @@ tela_status lung_wake_every_tile(lung_tiling *tiling, tela_error *error)
     const tela_span own = tela_own_box(tiling->partition);
     const tela_span near = tela_partition_around(tiling->partition, tiling->partition->rank, 1);
     if (tela_span_points(&own) == 0) return TELA_OK;
+    tiling->reached = tela_span_hull(tiling->reached, own);
     int32_t slot = 0;
     TELA_TRY(make_present(tiling, tela_span_point(&own, 0), &slot, error));
     for (slot = 1; slot < tiling->tiles.count; slot++) {
@@ -337,7 +338,7 @@ tela_status lung_find_reached(const lung_tiling *tiling, tela_span *reached, tel
     tela_bounds since;
     TELA_TRY(
         tela_device_fetch(tiling->device, &since, tiling->world->reached, sizeof since, error));
-    *reached = tela_span_hull(tiling->reached_before, tela_bounds_span(&since));
+    *reached = tela_span_hull(tiling->reached, tela_bounds_span(&since));
     return TELA_OK;
 }
 

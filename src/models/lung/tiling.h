@@ -38,9 +38,9 @@ typedef struct {
     TELA_LIST(char *) chunks;
     TELA_LIST(lung_edit) edits;
     int32_t berth_count;
-    int32_t published;        /* slots that the device has */
-    bool near_others;         /* some tile is present within LUNG_CLEARANCE of another rank's box */
-    tela_span reached_before; /* by the state that was loaded */
+    int32_t published; /* slots that the device has */
+    bool near_others;  /* some tile is present within LUNG_CLEARANCE of another rank's box */
+    tela_span reached; /* besides the world's: before loading, or by T cells with no floor */
     lung_edit *device_edits;
 } lung_tiling;
 
@@ -72,7 +72,7 @@ tela_status lung_rest_tiles(lung_tiling *tiling, tela_error *error);
 
 tela_status lung_publish_tiles(lung_tiling *tiling, tela_error *error);
 
-/* A box round the tiles that have ever held any substance. */
+/* A box round all that the infection has touched. */
 tela_status lung_find_reached(const lung_tiling *tiling, tela_span *reached, tela_error *error);
 
 /* The world with the awake tiles of one role. */

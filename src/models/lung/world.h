@@ -85,8 +85,8 @@ typedef struct {
     int64_t infected;          /* cells */
     float total[SUBSTANCES];   /* after the last step */
     bool stirred[SUBSTANCES];  /* added to since, or about to be by shedding */
-    uint8_t faces[SUBSTANCES]; /* that need their neighbours awake; FACE_INSIDE if it must be so
-                                  itself */
+    uint8_t faces[SUBSTANCES]; /* whose neighbours must be awake until the host next hears;
+                                  FACE_INSIDE if it must be so itself */
 } lung_digest;
 
 typedef struct __attribute__((aligned(16))) {

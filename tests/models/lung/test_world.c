@@ -131,6 +131,24 @@ static void a_gpu_gives_the_same_bits(void **unused)
     for (int world = 0; world < 4 * WORLDS; world++) assert_same_run(world, on_gpu);
 }
 
+static void snapshots_are_whole_once_t_cells_have_arrived_anywhere(void **unused)
+{
+    (void)unused;
+    tela_sim *sim = create_from("{model: lung, tissue.size: [2 mm, 2 mm], events: ["
+                                "{at: 3 min, set: {chemokine.floor: 0}},"
+                                "{at: 5 min, set: {chemokine.floor: 1e-6}}]}",
+                                one_thread);
+    const tela_box grid = tela_sim_lattice(sim);
+    tela_box extent;
+    assert_ok(tela_sim_step(sim, 2, &error));
+    assert_ok(tela_sim_extent(sim, &extent, &error));
+    assert_in_range(extent.to[0] - extent.from[0], 1, 64);
+    assert_ok(tela_sim_step(sim, 200, &error));
+    assert_ok(tela_sim_extent(sim, &extent, &error));
+    assert_memory_equal(&extent, &grid, sizeof grid);
+    tela_sim_destroy(sim);
+}
+
 /* With no floor the virus spreads a voxel in every step, which is as far as tiles are asked for. */
 static void a_gpu_that_steps_ahead_gives_the_same_bits(void **unused)
 {
@@ -158,6 +176,7 @@ int main(void)
         cmocka_unit_test(the_series_counts_what_the_fields_hold),
         cmocka_unit_test(threads_and_vectors_change_nothing),
         ON_EACH_DEVICE(stepping_lesions_apart_changes_nothing),
+        cmocka_unit_test(snapshots_are_whole_once_t_cells_have_arrived_anywhere),
         cmocka_unit_test(a_gpu_gives_the_same_bits),
         cmocka_unit_test(a_gpu_that_steps_ahead_gives_the_same_bits),
     };
