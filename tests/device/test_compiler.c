@@ -281,7 +281,7 @@ static void nvrtc_suits_the_card(void **state)
     }
     require(cubin.data && !memcmp(cubin.data, "\177ELF", 4), "%s", excuse.message);
     assert_ok(tela_nvrtc((tela_gpu_target){990}, cuda_source, &ptx, &excuse, &error));
-    require(ptx.data && strstr(ptx.data, "mul.ftz.f32"), "%s", excuse.message);
+    require(ptx.data && strstr(ptx.data, "mul.rn.ftz.f32"), "%s", excuse.message);
     assert_ok(tela_nvrtc((tela_gpu_target){20}, cuda_source, &none, &excuse, &error));
     assert_non_null(strstr(excuse.message, "cannot compile for compute capability 2.0"));
     assert_ok(tela_nvrtc((tela_gpu_target){90}, "\nwrong", &none, &excuse, &error));

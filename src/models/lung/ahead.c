@@ -5,6 +5,11 @@
  * share of the list of T cells for its arrivals, whose gaps go at the next sort. */
 #include "models/lung/state.h"
 
+bool lung_can_look_ahead(const tela_config *config, const lung_anatomy *anatomy)
+{
+    return anatomy->dimensions == 2 && lung_blood_lags(anatomy) && config->probes.count == 0;
+}
+
 /* Leaves each step's share in `shares`. */
 static tela_status launch_steps(lung_state *lung, int steps, int32_t *shares, tela_error *error)
 {

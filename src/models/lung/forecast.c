@@ -288,8 +288,9 @@ static void foresee_memory(const outlook *look, const outcome *run, tela_forecas
                           lung_yield_bytes(look->config->params)) +
         spare * run->awake * (sizeof(lung_awake_tile) + SUBSTANCES * sizeof(lung_request)) +
         spare * run->present * lung_slot_bytes() + at_once * sizeof(lung_edit);
+    const double sorting_bytes = sizeof(lung_t_cell) + sizeof(int32_t);
     const double t_cells = spare * ((run->t_cells + tela_ample(run->tries)) * LUNG_T_CELL_BYTES +
-                                    run->t_cells * (sizeof(lung_t_cell) + sizeof(int32_t)));
+                                    run->t_cells * sorting_bytes);
     const tela_terrain terrain = lung_terrain(look->config, &look->anatomy);
     const double held = tela_signals_bytes(look->config, &terrain) + tiles + t_cells +
                         look->most_sites * sizeof(int64_t);
@@ -300,7 +301,12 @@ static void foresee_memory(const outlook *look, const outcome *run, tela_forecas
             ? spare * LUNG_T_CELL_BYTES * (run->t_cells + tela_ample(LUNG_EPOCH * run->tries))
             : 0;
     forecast->memory_bytes[TELA_ON_CPU] = held + copy + lesions;
-    forecast->memory_bytes[TELA_ON_GPU] = held + copy;
+    /* Steps that are taken ahead leave gaps in the list, which last until it is sorted. */
+    const double gaps = lung_can_look_ahead(look->config, &look->anatomy) && run->tries > 0
+                            ? LUNG_EPOCH * (tela_ample(run->tries) - run->tries)
+                            : 0;
+    forecast->memory_bytes[TELA_ON_GPU] =
+        held + copy + spare * gaps * (LUNG_T_CELL_BYTES + sorting_bytes);
     /* A rank with few tiles still has a chunk of berths. */
     forecast->replicated_bytes = chunk * (double)lung_berth_bytes(dimensions);
 }

@@ -21,9 +21,8 @@ tela_status lung_create(const tela_context *context, void **state, tela_error *e
     world->rng.seed = (uint64_t)config->seed;
     world->dimensions = lung->anatomy.dimensions;
     memcpy(world->size, lung->anatomy.size, sizeof world->size);
-    world->looks_ahead = device->kind == TELA_DEVICE_CUDA && world->dimensions == 2 &&
-                         device->comm->ranks == 1 && lung_blood_lags(&lung->anatomy) &&
-                         config->probes.count == 0;
+    world->looks_ahead = device->kind == TELA_DEVICE_CUDA && device->comm->ranks == 1 &&
+                         lung_can_look_ahead(config, &lung->anatomy);
     /* One for each step of a lead. On ranks, the second is for guests. */
     TELA_TRY(tela_device_reserve(device, &world->tally, LUNG_LEAD * sizeof(lung_tally),
                                  "the counts", error));

@@ -125,7 +125,8 @@ tela_status lung_step_signals(lung_state *lung, tela_error *error);
 tela_status lung_lesions_pay(lung_state *lung, bool *pays, tela_error *error);
 tela_status lung_step_apart(lung_state *lung, int64_t steps, tela_error *error);
 
-/* ahead.c */
+/* ahead.c. It is for one rank on a GPU. */
+bool lung_can_look_ahead(const tela_config *config, const lung_anatomy *anatomy);
 /* Up to `most` steps of one epoch, with no foci, after one that looked ahead. */
 tela_status lung_step_ahead(lung_state *lung, int64_t most, tela_error *error);
 
