@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive the `tela` program from outside."""
 
 import csv
+import functools
 import importlib.util
 import itertools
 import json
@@ -190,6 +191,17 @@ class Tela:
         return Run.read(folder, done.stdout, done.stderr)
 
 
+@functools.cache
+def mpirun_forwards() -> bool:
+    """Whether it passes SIGUSR1 on to its ranks, which Ubuntu 24.04's does not."""
+    rank = "trap 'kill $!; exit 0' USR1; sleep 20 & echo ready; wait; exit 1"
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["mpirun", "-n", "1", "sh", "-c", rank], **pipes) as launcher:
+        launcher.stdout.readline()
+        launcher.send_signal(signal.SIGUSR1)
+    return launcher.returncode == 0
+
+
 class Viewer:
     """The program while it serves a viewer, and a client of its routes."""
 
@@ -253,7 +265,9 @@ class Viewer:
         )
 
     def stop(self) -> int:
-        """Ends it with the one signal that mpirun passes on, and gives its exit status."""
+        """Ends it with the one signal that most launchers pass on, and gives its exit status."""
+        if "mpirun" in self.process.args and not mpirun_forwards():
+            subprocess.run(["pkill", "-USR1", "-P", str(self.process.pid)], check=False)
         self.process.send_signal(signal.SIGUSR1)
         try:
             return self.process.wait(self.PATIENCE_S)

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import Run, Tela
+from conftest import Run, Tela, mpirun_forwards
 from folders import assert_same_results, checkpoint
 from PIL import Image
 
@@ -72,6 +72,8 @@ def test_a_failure_gives_one_message_and_one_status(
 
 @pytest.mark.parametrize("target", ["the launcher", "the last rank"])
 def test_a_warning_signal_stops_all_ranks_with_a_checkpoint(toy: Tela, target: str) -> None:
+    if target == "the launcher" and not mpirun_forwards():
+        pytest.skip("this mpirun does not pass SIGUSR1 on")
     endless = "{model: toy, duration: 1e5 d, read_delay: 2 ms, output: {fields: 1 h, series: 5 h}}"
     words = ("run", toy.scenario(endless), "--out=out")
     command = in_shells(toy, 'echo $$ > pid$RANK; exec "$@"', *words)
