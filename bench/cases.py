@@ -41,8 +41,8 @@ WOUND_STEP = Work(2 * (0.5 * 154e6 + 16 * 2.7e6), 100 * 14.9e6)
 LUNG_VOXEL_STEP = Work(16, 26)
 LUNG_VOXEL_STEPS = {"paper": 1.6e11, "one-focus": 1e10}  # of awake tiles, roughly
 FLOW_NODE_STEP = Work(80, 215)
-# A GPU keeps the states for a dozen steps, fuses sums and has its own exp and log.
-HEART_CELL_STEP = {"cpu": Work(152, 520), "cuda": Work(12, 330)}
+# A GPU keeps the states for ten steps, fuses sums and has its own exp and log.
+HEART_CELL_STEP = {"cpu": Work(152, 520), "cuda": Work(15, 330)}
 TUMOUR_CELL_STEP = Work(4000, 8000)
 CONTACTS_CELL = Work(400, 800)
 

@@ -15,13 +15,9 @@
 
 #define CELL(part) ten_tusscher_2006_rush_larsen_##part
 
-/* Of the shapes tried on an H200, this was quickest. It leaves a thread 72 registers. */
-enum {
-    RELAY_WARPS = 7,
-    RELAY_BLOCK = RELAY_WARPS * TELA_WARP,
-    RELAY_RESIDENT = 4,
-    LONGEST_LEG = 16
-};
+/* Of the shapes tried on an H200 these were quickest, and leave a thread 72 registers. Tissue that
+ * does not fill the card takes the narrow blocks, to be spread over all of it. */
+enum { WIDE_BLOCK = 28 * TELA_WARP, NARROW_BLOCK = WIDE_BLOCK / 4, LONGEST_LEG = 12 };
 
 typedef struct {
     heart_world world;
@@ -121,18 +117,18 @@ static __device__ int first_cell(int row_warps)
 {
     const int across = blockIdx.x % row_warps, group = blockIdx.x - across;
     if (group + row_warps > gridDim.x) return (int)tela_thread();
-    return (group * RELAY_WARPS + threadIdx.x / TELA_WARP * row_warps + across) * TELA_WARP +
+    return (group * (blockDim.x / TELA_WARP) + threadIdx.x / TELA_WARP * row_warps + across) *
+               TELA_WARP +
            threadIdx.x % TELA_WARP;
 }
 
 template <int reach>
-static __global__ void __launch_bounds__(RELAY_BLOCK, RELAY_RESIDENT)
-    relay_kernel(TELA_ARGUMENT relay_job job)
+static __global__ void __launch_bounds__(WIDE_BLOCK, 1) relay_kernel(TELA_ARGUMENT relay_job job)
 {
     tela_await_turn();
     const int first = first_cell(job.row_warps), lane = (int)(threadIdx.x % TELA_WARP);
     for (int from = 0; from < job.steps; from += job.leg)
-        for (int cell = first; cell - lane < job.cells.count; cell += gridDim.x * RELAY_BLOCK)
+        for (int cell = first; cell - lane < job.cells.count; cell += gridDim.x * blockDim.x)
             run_leg<reach>(&job, cell, from, min(from + job.leg, job.steps));
 }
 
@@ -141,13 +137,13 @@ static int pieces_of(int whole, int piece)
     return (whole + piece - 1) / piece;
 }
 
-/* The most steps of a leg, if so many blocks must take turns. Half the warps are to spare. */
-static int longest_leg(const relay_job *job, int blocks)
+/* The most steps of a leg, if so many warps must take turns. Half of them are to spare. */
+static int longest_leg(const relay_job *job, int warps)
 {
     int furthest = 0;
     for (int k = 0; k < job->world.reach; k++) furthest = max(furthest, job->world.offsets[k]);
     const int batches_a_step = job->substeps * (furthest / TELA_BATCH + 1);
-    return min((int)LONGEST_LEG, blocks * RELAY_WARPS / (2 * batches_a_step));
+    return min((int)LONGEST_LEG, warps / (2 * batches_a_step));
 }
 
 static tela_status relay(const tela_device *device, const heart_beating *beating, bool *done,
@@ -164,15 +160,16 @@ static tela_status relay(const tela_device *device, const heart_beating *beating
     const void *kernel = NULL;
     HEART_WITH_REACH(world->reach, kernel = (const void *)relay_kernel<reach>)
     int resident = 0;
-    TELA_TRY(tela_cuda_resident_blocks(device, kernel, RELAY_BLOCK, &resident, error));
+    TELA_TRY(tela_cuda_resident_blocks(device, kernel, WIDE_BLOCK, &resident, error));
     if (resident == 0) return TELA_OK;
-    const int needed = pieces_of(job.cells.count, RELAY_BLOCK), laps = pieces_of(needed, resident),
-              blocks = pieces_of(needed, laps),
-              longest = laps > 1 ? longest_leg(&job, blocks) : job.steps;
+    const int laps = pieces_of(job.cells.count, resident * WIDE_BLOCK),
+              block = laps > 1 ? WIDE_BLOCK : NARROW_BLOCK,
+              blocks = pieces_of(job.cells.count, laps * block),
+              longest = laps > 1 ? longest_leg(&job, blocks * (block / TELA_WARP)) : job.steps;
     if (longest < 2) return TELA_OK;
     job.leg = pieces_of(job.steps, pieces_of(job.steps, longest));
     void *arguments[] = {&job};
-    return tela_cuda_launch_together(device, kernel, blocks, RELAY_BLOCK, arguments, done, error);
+    return tela_cuda_launch_together(device, kernel, blocks, block, arguments, done, error);
 }
 
 #endif

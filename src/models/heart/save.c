@@ -156,7 +156,9 @@ tela_status heart_save(void *made, tela_sink sink, tela_error *error)
     tela_outbox box = {sink};
     tela_status status = heart_mirrors_open(state, &mirrors, error);
     if (status == TELA_OK && state->partition->rank == 0) status = save_shared(state, &box, error);
-    for (int kind = 0; status == TELA_OK && kind < state->heart->kind_count; kind++)
+    const int kinds =
+        mirrors.voltages.host ? state->heart->kind_count : 0; /* none in a lone cell */
+    for (int kind = 0; status == TELA_OK && kind < kinds; kind++)
         status = save_kind(state, &mirrors, kind, &box, error);
     status = tela_outbox_close(&box, status, error);
     return heart_mirrors_close(state, &mirrors, false, status, error);
