@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the tests of the viewer and of studies against FOLDER, a build with ThreadSanitizer, and fails
-# on any report. `make races` builds one and calls this.
+# Runs the tests of the viewer, of studies and of the models' threads against FOLDER, a build with
+# ThreadSanitizer, and fails on any report. `make races` builds one and calls this.
 set -euo pipefail
 build=$(realpath "${1:?usage: scripts/races.sh FOLDER}")
 cd "$(dirname "$0")/.."
@@ -21,6 +21,7 @@ ctest --test-dir "$build" --output-on-failure --no-tests=error --tests-regex '^v
     tests/ports/test_many_clients.py tests/cli/test_steering.py tests/view/test_{tumour,vessel}_view.py \
     tests/study/test_sweep.py::test_{every_model_can_be_swept,kept_runs_are_run_folders,a_limit_stops_the_whole_study} \
     tests/study/test_sweep.py::test_threads_slices_and_little_memory_give_the_same_tables || status=1
+.venv/bin/python -m pytest tests/models tests/rules -k threads -m 'not long' || status=1
 
 if [[ -n $(ls "$reports") ]]; then
     cat "$reports"/*

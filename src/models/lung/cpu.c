@@ -20,15 +20,16 @@ static int64_t grain_for(const tela_device *device, int64_t count, int64_t least
 
 /* ---- T cells ---- */
 
-TELA_RULE void bind_batch(const lung_world *world, int dimensions, int64_t first, int count)
+/* The cells from `end` on may be another thread's, so it does not look ahead at them. */
+TELA_RULE void bind_batch(const lung_world *world, int dimensions, int64_t first, int64_t end)
 {
+    const int count = (int)(end - first < TELA_BATCH ? end - first : TELA_BATCH);
     lung_t_cell *cells = world->t_cells + first;
     int64_t *targets = world->targets + first;
     tela_batch batch;
     int movers[TELA_BATCH], mover_count = 0;
     for (int i = 0; i < count; i++) {
-        const int64_t later =
-            first + i + AHEAD < world->t_cell_count ? cells[i + AHEAD].site : LUNG_GONE;
+        const int64_t later = first + i + AHEAD < end ? cells[i + AHEAD].site : LUNG_GONE;
         if (later != LUNG_GONE) prefetch_all(lung_tile_of(world, later), sizeof(lung_tile));
         const bool moves = lung_age_and_bind(world, world->added != NULL, dimensions, &cells[i]);
         targets[i] = cells[i].site;
@@ -49,11 +50,10 @@ static void bind_t_cells(const void *job, int64_t begin, int64_t end)
 {
     const lung_world world = *(const lung_world *)job; /* a copy, which no store can alias */
     for (int64_t first = begin; first < end; first += TELA_BATCH) {
-        const int count = (int)(end - first < TELA_BATCH ? end - first : TELA_BATCH);
         if (world.dimensions == 2)
-            bind_batch(&world, 2, first, count);
+            bind_batch(&world, 2, first, end);
         else
-            bind_batch(&world, 3, first, count);
+            bind_batch(&world, 3, first, end);
     }
 }
 
